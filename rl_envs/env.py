@@ -1,0 +1,152 @@
+"""Any model as a Gymnasium environment."""
+
+from bisect import bisect_right
+from operator import index
+from typing import Any, SupportsIndex, TypeAlias
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
+
+from rl_envs.arrays import Bools, Floats
+from rl_envs.building import named
+from rl_envs.checks import checked_action, whole_number
+from rl_envs.model import TabularModel, ToyTextTable
+
+# Next state, reward, whether it ends, the next state's mask and the outcome's place in the model.
+_Outcome: TypeAlias = tuple[int, float, bool, NDArray[np.int8], int]
+_Row: TypeAlias = tuple[list[float], list[_Outcome]]
+_MAX_CACHED_OUTCOMES = 500_000
+
+
+class TabularEnv(gym.Env[Any, Any]):
+    """Samples a `TabularModel`.
+
+    `reset(options={"state": s})` starts in any state that is not terminal. `info["action_mask"]` marks the
+    legal actions; a masked one acts as a legal one, as in `P`.
+    """
+
+    metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(self, model: TabularModel, render_mode: str | None = None) -> None:
+        if not isinstance(model, TabularModel):
+            raise TypeError(f"model must be a TabularModel, got {type(model).__name__}")
+        if render_mode is not None and render_mode not in self.metadata["render_modes"]:
+            raise ValueError(
+                f"render_mode must be one of {self.metadata['render_modes']}, got {render_mode!r}"
+            )
+        self.model = model
+        self.render_mode = render_mode
+        self.observation_space = gym.spaces.Discrete(model.n_observations)
+        self.action_space = gym.spaces.Discrete(model.n_actions)
+        self.state: Any = None
+        """The true state, hidden or not. None before the first reset."""
+        self.mean_rewards = model.rewards.copy() if model.drift else model.rewards
+        """Each outcome's mean reward now: the model's, plus any drift."""
+        self._masks = model.legal.view(np.int8)
+        self._is_plain = not (render_mode or model.sensor or model.drift or model.reward_std is not None)
+        # Python lists are several times quicker to sample than arrays, so pairs are converted on first use.
+        self._rows: dict[int, dict[int, _Row]] = {}
+        self._cached_outcomes = 0
+        self._starts: list[Any] = [table.tolist() for table in model.start_table]
+
+    @property
+    def P(self) -> ToyTextTable:
+        return self.model.P
+
+    @property
+    def initial_state_distrib(self) -> Floats:
+        return self.model.start
+
+    def encode(self, *label: Any) -> int:
+        """Return the number of the state with this label: `encode("C1")`, `encode(3, 0)`."""
+        return self.model.encode(*label)
+
+    def decode(self, state: int) -> Any:
+        """Return the label of a state."""
+        return self.model.decode(state)
+
+    def action_masks(self) -> Bools:
+        """Return which actions are legal now, as MaskablePPO asks."""
+        self._require_reset("action_masks")
+        return self.model.legal[self.state].copy()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        state = self._chosen_start(options) if options else None
+        if seed is not None:
+            super().reset(seed=whole_number("seed", seed))
+            if self.model.drift:
+                self.mean_rewards[:] = self.model.rewards
+        random = self.np_random.random
+        if state is None:
+            states, cumulative = self._starts
+            state = states[bisect_right(cumulative, random()) if len(states) > 1 else 0]
+        self.state = state
+        observation = state if self._is_plain else self._observe(None)
+        return observation, {"action_mask": self._masks[state].copy()}
+
+    def step(self, action: SupportsIndex) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        try:
+            cumulative, outcomes = self._rows[self.state][index(action)]
+        except (KeyError, TypeError):
+            cumulative, outcomes = self._convert_row(action)
+        observation, reward, terminated, mask, outcome = outcomes[
+            bisect_right(cumulative, self._np_random.random()) if cumulative else 0  # type: ignore[union-attr]
+        ]
+        self.state = observation
+        if not self._is_plain:
+            reward = self._pay(outcome)
+            observation = self._observe(index(action))
+        return observation, reward, terminated, False, {"action_mask": mask.copy()}
+
+    def _require_reset(self, method: str) -> None:
+        if self.state is None:
+            raise gym.error.ResetNeeded(f"call reset() before {method}()")
+
+    def _chosen_start(self, options: dict[str, Any]) -> int | None:
+        if options.get("state") is None:
+            return None
+        state = whole_number("options['state']", options["state"], 0, self.model.n_states - 1)
+        if self.model.terminal[state]:
+            raise ValueError(
+                f"an episode cannot start in {named('state', state, self.model.labels)}: it is terminal"
+            )
+        return state
+
+    def _convert_row(self, action: SupportsIndex) -> _Row:
+        self._require_reset("step")
+        action = checked_action(action, self.model.n_actions)
+        model, span = self.model, self.model.outcomes(self.state, action)
+        next_states = model.next_states[span].tolist()
+        outcomes = zip(
+            next_states,
+            model.rewards[span].tolist(),
+            model.ends[span].tolist(),
+            [self._masks[state] for state in next_states],
+            range(span.start, span.stop),
+            strict=True,
+        )
+        self._cached_outcomes += len(next_states)
+        if self._cached_outcomes > _MAX_CACHED_OUTCOMES:
+            self._rows, self._cached_outcomes = {}, 0
+        row = model.cumulative[span][:-1].tolist(), list(outcomes)
+        self._rows.setdefault(self.state, {})[action] = row
+        return row
+
+    def _pay(self, outcome: int) -> float:
+        reward, spreads = self.mean_rewards.item(outcome), self.model.reward_std
+        if spreads is not None and (spread := spreads.item(outcome)):
+            reward += spread * self.np_random.standard_normal()
+        if self.model.drift:
+            drifting = self.mean_rewards[: self.model.n_actions]
+            drifting += self.model.drift * self.np_random.standard_normal(len(drifting))
+        return reward
+
+    def _observe(self, action: int | None) -> int:
+        sensor = self.model.sensor
+        if sensor is None:
+            return self.state
+        table = -1 if action is None else action % len(sensor.after_step)
+        return int(sensor.cumulative[table, self.state].searchsorted(self.np_random.random(), "right"))

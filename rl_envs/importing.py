@@ -1,0 +1,140 @@
+"""Readers that turn other descriptions of a problem into a list of outcomes."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rl_envs.building import Details, Outcomes
+from rl_envs.checks import ModelError, check_size
+from rl_envs.wrappers import opaque_wrapper
+
+Reading: TypeAlias = tuple[int, int, Outcomes, dict[str, Any]]
+
+
+def read_dynamics(
+    states: Iterable[Hashable],
+    actions: Sequence[str],
+    dynamics: Callable[[Any, str], Iterable[tuple[Any, ...]] | None],
+    start: Any,
+    terminal: Iterable[Hashable],
+) -> Reading:
+    """Call `dynamics` on every pair, merging outcomes that are the same."""
+    labels = tuple(states)
+    check_size(len(labels), len(actions))
+    numbers = {label: state for state, label in enumerate(labels)}
+    if len(numbers) != len(labels):
+        twice = next(label for state, label in enumerate(labels) if numbers[label] != state)
+        raise ModelError(f"the state {twice!r} is listed twice")
+
+    def number_of(label: Hashable, role: str) -> int:
+        if label not in numbers:
+            raise ModelError(f"{role} {label!r}, which is not among the states")
+        return numbers[label]
+
+    ends = {
+        number_of(label, "terminal names")
+        for label in ([terminal] if isinstance(terminal, str) else terminal)
+    }
+    legal = np.zeros((len(labels), len(actions)), dtype=bool)
+    chances: dict[tuple[int, int, int, float, float], float] = {}
+    for state, label in enumerate(labels):
+        for action, name in enumerate(() if state in ends else actions):
+            where = f"state {label!r}, action {name!r}"
+            for outcome in dynamics(label, name) or ():
+                if not isinstance(outcome, tuple | list) or len(outcome) not in (3, 4) or not outcome[0] >= 0:
+                    raise ModelError(f"{where}: expected (probability, next_state, reward), got {outcome!r}")
+                probability, next_label, reward, spread = (*outcome, 0.0)[:4]
+                key = (state, action, number_of(next_label, f"{where} leads to"), reward, spread)
+                chances[key] = chances.get(key, 0.0) + probability
+                legal[state, action] = True
+    distribution = np.zeros(len(labels))
+    for label, probability in (start if isinstance(start, Mapping) else {start: 1.0}).items():
+        distribution[number_of(label, "start names")] = probability
+    sources, taken, targets, rewards, spreads = zip(*chances, strict=True) if chances else [()] * 5
+    outcomes = Outcomes(sources, taken, targets, list(chances.values()), rewards, False, spreads)
+    found = {
+        "start": distribution,
+        "terminal": ends,
+        "legal": legal,
+        "labels": labels,
+        "action_names": actions,
+    }
+    return len(labels), len(actions), outcomes, found
+
+
+def read_arrays(P: Any, R: ArrayLike, details: Details) -> Reading:
+    """Read dense or sparse transition probabilities and their rewards."""
+    rewards = np.asarray(R, dtype=np.float64)
+    if rewards.ndim not in (2, 3) or rewards.shape[2:] not in ((), rewards.shape[:1]):
+        raise ModelError(f"R must have shape (S, A) or (S, A, S), got {rewards.shape}")
+    n_states, n_actions = rewards.shape[:2]
+    check_size(n_states, n_actions)
+    sparse = hasattr(P, "tocoo")
+    table: Any = P.tocoo() if sparse else np.asarray(P, dtype=np.float64)
+    expected = (n_states * n_actions, n_states) if sparse else (n_states, n_actions, n_states)
+    if table.shape != expected:
+        form = "(S * A, S)" if sparse else "(S, A, S)"
+        raise ModelError(
+            f"P must have shape {form} = {expected} to match R {rewards.shape}, got {table.shape}"
+        )
+    if sparse:
+        (states, actions), targets, probabilities = np.divmod(table.row, n_actions), table.col, table.data
+    else:
+        states, actions, targets = np.nonzero(table)
+        probabilities = table[states, actions, targets]
+    paid = rewards[(states, actions, targets)[: rewards.ndim]]
+    found = {}
+    if "terminal" not in details:
+        counted = probabilities != 0
+        if np.shape(details.get("legal", ())) == (n_states, n_actions):
+            counted &= np.asarray(details["legal"], dtype=bool)[states, actions]
+        moving = np.bincount(states[counted & ((targets != states) | (paid != 0))], minlength=n_states)
+        # A state with no outcomes at all is a mistake to report, not a terminal state.
+        absorbing = (moving == 0) & (np.bincount(states[counted], minlength=n_states) > 0)
+        if np.shape(start := details.get("start", 0)) == absorbing.shape:
+            absorbing &= np.asarray(start) == 0
+        found["terminal"] = absorbing & ~absorbing.all()
+    return n_states, n_actions, Outcomes(states, actions, targets, probabilities, paid), found
+
+
+def refuse_opaque_wrappers(env: gym.Env[Any, Any]) -> None:
+    """Raise if a wrapper may make `env` a different problem from the one inside it."""
+    if (wrapper := opaque_wrapper(env)) is not None:
+        raise ModelError(
+            f"the wrapper {type(wrapper).__name__} may change rewards, observations or actions, so the model "
+            "inside does not describe this env; pass env.unwrapped for the problem without it"
+        )
+
+
+def read_toy_text(env: Any) -> Reading:
+    """Read `P` and `initial_state_distrib`. Only the terminated flags say where an episode ends."""
+    name = type(env).__name__
+    if not hasattr(env, "P") or not hasattr(env, "initial_state_distrib"):
+        raise ModelError(f"{name} has no exact model: it lacks toy_text's P and initial_state_distrib")
+    if getattr(env, "fickle_passenger", False):
+        raise ModelError(f"the P of {name} leaves out the fickle passenger, so it is not this env's model")
+    n_states, n_actions = int(env.observation_space.n), int(env.action_space.n)
+    check_size(n_states, n_actions)
+    rows = []
+    for state, action in np.ndindex(n_states, n_actions):
+        try:
+            rows += [(state, action, to, p, reward, end) for p, to, reward, end in env.P[state][action]]
+        except (LookupError, TypeError, ValueError) as error:
+            raise ModelError(
+                f"state {state}, action {action}: P must list (probability, next_state, reward, terminated)"
+            ) from error
+    onward: dict[int, list[int]] = {}
+    for state, _, next_state, probability, _, ended in rows:
+        if probability and not ended:
+            onward.setdefault(state, []).append(next_state)
+    occupied = set(frontier := np.flatnonzero(env.initial_state_distrib).tolist())
+    while frontier:
+        fresh = set(onward.get(frontier.pop(), ())) - occupied
+        occupied |= fresh
+        frontier += fresh
+    terminal = {row[2] for row in rows if row[5] and 0 <= row[2] < n_states} - occupied
+    outcomes = Outcomes(*(np.array(column) for column in zip(*rows, strict=True)))
+    return n_states, n_actions, outcomes, {"start": env.initial_state_distrib, "terminal": terminal}
