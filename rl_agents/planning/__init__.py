@@ -1,0 +1,1 @@
+"""Model-based methods: functions from a model to a solution."""

@@ -1,0 +1,117 @@
+"""What an agent needs to know of an environment, and how it numbers observations."""
+
+import math
+from dataclasses import dataclass
+from operator import index
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+from gymnasium import spaces
+
+from rl_agents.errors import MismatchError
+from rl_envs import TabularEnv, TabularModel
+from rl_envs.arrays import Bools
+from rl_envs.checks import check_size
+from rl_envs.wrappers import opaque_wrapper
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """Numbers the points of a finite space from 0, the last component changing fastest."""
+
+    sizes: tuple[int, ...]
+    firsts: tuple[int, ...]
+
+    @classmethod
+    def of(cls, space: gym.Space[Any]) -> "Numbering":
+        components = _components(space)
+        return cls(tuple(size for size, _ in components), tuple(first for _, first in components))
+
+    @property
+    def count(self) -> int:
+        return math.prod(self.sizes)
+
+    def number(self, point: Any) -> int:
+        """Return the number of a point of the space."""
+        values = [point] if type(point) is int else _flatten(point)
+        number = 0
+        for value, size, first in zip(values, self.sizes, self.firsts, strict=False):
+            if not first <= value < first + size:
+                break
+            number = number * size + value - first
+        else:
+            if len(values) == len(self.sizes):
+                return number
+        raise MismatchError(f"the observation {point!r} is outside the space that this agent was made for")
+
+
+class Facts(NamedTuple):
+    """What an env tells in advance. Others' envs tell their masks only as they are met."""
+
+    legal: Bools
+    terminal: Bools
+    gamma: float
+
+
+def action_numbering(env: gym.Env[Any, Any]) -> Numbering:
+    """Return the numbering of the actions of `env`, which must be `Discrete`."""
+    if not isinstance(env, gym.Env):
+        hint = f"; make it first, with gym.make({env!r})" if isinstance(env, str) else ""
+        raise TypeError(f"env must be a Gymnasium environment, got {type(env).__name__}{hint}")
+    if not isinstance(env.action_space, spaces.Discrete):
+        raise MismatchError(f"an agent needs Discrete actions, but this env has {env.action_space}")
+    return Numbering.of(env.action_space)
+
+
+def is_toy_text(env: gym.Env[Any, Any]) -> bool:
+    """Return whether the env inside `env` is one of Gymnasium's own that does just what its `P` says."""
+    inner = env.unwrapped
+    return (
+        type(inner).__module__.startswith("gymnasium.envs.toy_text.")
+        and type(inner).__name__ in ("CliffWalkingEnv", "FrozenLakeEnv", "TaxiEnv")
+        and not getattr(inner, "fickle_passenger", False)
+    )
+
+
+def known_model(env: gym.Env[Any, Any]) -> TabularModel | None:
+    """Return the model of one of our envs or of a toy_text one, unless a wrapper may have changed it."""
+    known = isinstance(env.unwrapped, TabularEnv) or is_toy_text(env)
+    return TabularModel.from_env(env) if known and opaque_wrapper(env) is None else None
+
+
+def facts_of(env: gym.Env[Any, Any], model: TabularModel | None, n_states: int, n_actions: int) -> Facts:
+    """Return the masks, terminal states and discount of `env`, as far as its `known_model` tells them."""
+    check_size(n_states, n_actions)
+    inner: Any = env.unwrapped
+    gamma = inner.model.gamma if isinstance(inner, TabularEnv) else 1.0
+    if model is None or model.sensor or model.legal.shape != (n_states, n_actions):
+        return Facts(np.ones((n_states, n_actions), dtype=bool), np.zeros(n_states, dtype=bool), gamma)
+    # Taxi's infos mask the moves that change nothing, which its P allows.
+    masks = [inner.action_mask(state) for state in inner.P] if hasattr(inner, "action_mask") else model.legal
+    return Facts(np.array(masks, dtype=bool), model.terminal.copy(), gamma)
+
+
+def _components(space: gym.Space[Any]) -> list[tuple[int, int]]:
+    if isinstance(space, spaces.Discrete):
+        return [(int(space.n), int(space.start))]
+    if isinstance(space, spaces.MultiDiscrete):
+        return list(zip(space.nvec.ravel().tolist(), space.start.ravel().tolist(), strict=True))
+    if isinstance(space, spaces.MultiBinary):
+        return [(2, 0)] * math.prod(space.shape)
+    if isinstance(space, spaces.Tuple):
+        return [component for part in space.spaces for component in _components(part)]
+    if isinstance(space, spaces.Dict):
+        return [component for key in sorted(space.spaces) for component in _components(space[key])]
+    raise MismatchError(
+        f"a tabular agent needs discrete observations, but this env has a {type(space).__name__}; "
+        "discretise them with a wrapper, or use a linear agent with features"
+    )
+
+
+def _flatten(point: Any) -> list[int]:
+    if isinstance(point, dict):
+        point = [point[key] for key in sorted(point)]
+    if isinstance(point, tuple | list):
+        return [value for part in point for value in ([part] if type(part) is int else _flatten(part))]
+    return [index(value) for value in np.ravel(point).tolist()]

@@ -1,0 +1,34 @@
+"""Helpers that tests in several folders share."""
+
+import numpy as np
+
+from rl_agents.part import Part
+
+
+def hand_loop(agent, env, *, episodes=None, steps=None, seed=None):
+    """Train as the manual's loop does, with no help from `train`. Return the returns of finished episodes."""
+    returns, taken = [], 0
+    while len(returns) != episodes and taken != steps:
+        action = agent.reset(*env.reset(seed=seed, options=agent.start_options()))
+        seed, total = None, 0.0
+        while action is not None and taken != steps:
+            result = env.step(action)
+            action = agent.step(*result)
+            total += result[1]
+            taken += 1
+        if action is None:
+            returns.append(total)
+    return returns
+
+
+def assert_same_agent(first, second):
+    """Assert that every number, table and generator of two agents is the same, bit for bit."""
+    assert type(first) is type(second)
+    for name, value in vars(first).items():
+        other = vars(second)[name]
+        if isinstance(value, Part):
+            assert_same_agent(value, other)
+        elif isinstance(value, np.random.Generator):
+            assert value.bit_generator.state == other.bit_generator.state, name
+        elif isinstance(value, np.ndarray | np.generic | int | float):
+            np.testing.assert_array_equal(value, other, err_msg=name)
