@@ -1,6 +1,9 @@
 """One run of an agent on an env, advanced a stretch at a time."""
 
+import sys
+import time
 import warnings
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +19,8 @@ from rl_agents.training.ledger import History, Ledger
 from rl_agents.training.loops import EnvLoop, ModelLoop, Player
 from rl_envs import TabularEnv
 from rl_envs.checks import whole_number
+
+_STRETCH_SECONDS = 0.1
 
 
 class Trainer:
@@ -36,6 +41,8 @@ class Trainer:
         self._env_loop = EnvLoop(agent, env, self._ledger)
         self._model_loop: ModelLoop
         self._started = False
+        self.pace = 0
+        """The steps in one of `stretches`. It adapts; a value from a like run saves finding it again."""
         if isinstance(agent, Agent):
             agent.check_fits(env)
             if model and model.sensor and len(agent.starts):
@@ -47,11 +54,17 @@ class Trainer:
                 if agent.terminal[agent.starts].any():
                     raise MismatchError("one of the agent's starts is a terminal state of this env")
 
-    @property
-    def never_ends(self) -> bool:
-        """Whether it is known that no episode can end."""
+    def budget(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
+        """Return a user's limits on a run, checked, with a missing one out of reach."""
+        if episodes is None and steps is None:
+            raise TypeError("say how long to train, with episodes= or steps=")
         tie = self._coupling
-        return tie is not None and not tie.clocks and not tie.model.ends.any()
+        if steps is None and tie and not tie.clocks and not tie.model.ends.any():
+            raise ValueError("no episode of this env ever ends, and it has no time limit: train with steps=")
+        return (
+            sys.maxsize if steps is None else whole_number("steps", steps),
+            sys.maxsize if episodes is None else whole_number("episodes", episodes),
+        )
 
     @cached_property
     def why_plain(self) -> str | None:
@@ -87,6 +100,23 @@ class Trainer:
             if isinstance(self.agent, Agent):
                 self.agent.bookmark = bookmark.mark(self.env, self._coupling, self._ledger, self.agent.steps)
         return self._ledger.close(compiled)
+
+    def stretches(self, steps: int, episodes: int, *, compiled: bool = True) -> Iterator[History]:
+        """Do as `advance` does, but yield about every tenth of a second, and at least once."""
+        compiled = compiled and self.why_plain is None
+        self.pace = self.pace or (2048 if compiled else 1)
+        while True:
+            began = time.perf_counter()
+            part = self.advance(min(self.pace, steps), episodes, compiled=compiled)
+            if isinstance(self.agent, Agent):
+                self.agent.check_finite()
+            if part.steps == self.pace:
+                seconds = max(time.perf_counter() - began, 1e-9)
+                self.pace = max(1, int(self.pace * min(32.0, _STRETCH_SECONDS / seconds)))
+            yield part
+            steps, episodes = steps - part.steps, episodes - len(part.returns)
+            if not (steps and episodes):
+                return
 
     def _start(self) -> None:
         agent, self._started = self.agent, True
