@@ -12,6 +12,7 @@ import numpy as np
 from rl_envs.arrays import Floats
 
 MAX_PAIRS = 20_000_000
+MAX_OUTCOMES = 60_000_000
 # Wide enough for float32 tables; rows inside it are rescaled to sum to 1.
 SUM_TOLERANCE = 1e-6
 
@@ -20,7 +21,7 @@ class ModelError(ValueError):
     """The description of a problem is not a valid model."""
 
 
-def check_size(n_states: int, n_actions: int) -> None:
+def check_size(n_states: int, n_actions: int, outcomes: int = 0) -> None:
     """Refuse an empty or oversized problem. Builders call this before they allocate."""
     if n_states < 1 or n_actions < 1:
         raise ModelError(f"a model needs a state and an action, got {n_states} and {n_actions}")
@@ -29,6 +30,8 @@ def check_size(n_states: int, n_actions: int) -> None:
             f"{n_states:,} states with {n_actions:,} actions is past the limit of "
             f"{MAX_PAIRS:,} state-action pairs"
         )
+    if outcomes > MAX_OUTCOMES:
+        raise ModelError(f"{outcomes:,} outcomes is past the limit of {MAX_OUTCOMES:,}")
 
 
 def number(

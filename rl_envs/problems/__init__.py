@@ -1,0 +1,1 @@
+"""One problem a file. Each has a `make` whose docstring is the problem's page in the manual."""
