@@ -1,0 +1,81 @@
+"""The Bellman backup (Sections 3.5 and 3.6), on which every planner here is built."""
+
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from rl_envs import TabularModel
+from rl_envs.arrays import Bools, Floats, Ints
+
+EPSILON = float(np.finfo(np.float64).eps)
+
+
+class Dynamics:
+    """A model in the form that backups want. A step that ends the episode leads to no state at all."""
+
+    def __init__(self, model: TabularModel) -> None:
+        self.n_states, self.n_actions = model.legal.shape
+        self.legal, self.offsets, self.next_states = model.legal, model.offsets, model.next_states
+        self.rewards = model.expected_rewards
+        self.onward = np.where(model.ends, 0.0, model.probabilities)
+        """Each outcome's probability, or 0 if it ends the episode."""
+        self.ending = self.total(model.probabilities - self.onward)
+        """The (S, A) probability that the episode ends on this step."""
+
+    def total(self, by_outcome: Floats) -> Floats:
+        """Return the (S, A) sums over each pair's outcomes."""
+        return np.add.reduceat(by_outcome, self.offsets[:-1]).reshape(self.legal.shape)
+
+    def backup(self, v: Floats, gamma: float, state: int | None = None) -> Floats:
+        """q(s, a) = r(s, a) + γ Σ p(s' | s, a) v(s'), for the actions of one state or of all."""
+        first, last = (0, self.n_states) if state is None else (state, state + 1)
+        offsets = self.offsets[first * self.n_actions : last * self.n_actions + 1]
+        span = slice(offsets[0], offsets[-1])
+        ahead = np.add.reduceat(self.onward[span] * v[self.next_states[span]], offsets[:-1] - offsets[0])
+        q = self.rewards[first:last] + gamma * ahead.reshape(-1, self.n_actions)
+        return q if state is None else q[0]
+
+    def action_values(self, v: Floats, gamma: float) -> Floats:
+        """The backup of every state, with −inf for an action that may lead where `v` is NaN."""
+        stuck = np.isnan(v)
+        if not stuck.any():
+            return self.backup(v, gamma)
+        return np.where(self.may_enter(stuck), -np.inf, self.backup(np.where(stuck, 0.0, v), gamma))
+
+    def may_enter(self, states: Bools) -> Bools:
+        """Return the (S, A) pairs that may lead to one of `states`."""
+        return self.total(self.onward * states[self.next_states]) > 0
+
+    @cached_property
+    def moves(self) -> tuple[Ints, Ints, Ints, Floats]:
+        """The pair, state, next state and probability of each outcome that goes on."""
+        going = np.flatnonzero(self.onward)
+        pairs = np.repeat(np.arange(self.legal.size, dtype=np.int32), np.diff(self.offsets))[going]
+        return pairs, pairs // self.n_actions, self.next_states[going], self.onward[going]
+
+
+_known: WeakKeyDictionary[TabularModel, Dynamics] = WeakKeyDictionary()
+
+
+def dynamics_of(model: TabularModel) -> Dynamics:
+    """Return the dynamics of a model, which are kept for as long as it lives."""
+    if model not in _known:
+        _known[model] = Dynamics(model)
+    return _known[model]
+
+
+def best_actions(q: Floats, allowed: Bools, slack: float) -> Bools:
+    """Return the allowed actions whose values are within `slack` of their state's best."""
+    values = np.where(allowed, q, -np.inf)
+    return allowed & (values >= values.max(axis=-1, keepdims=True) - slack)
+
+
+def shared(actions: Bools) -> Floats:
+    """Return the policy that is uniform over each state's `actions`."""
+    return actions / actions.sum(axis=-1, keepdims=True)
+
+
+def rounding(v: Floats) -> float:
+    """Return the size of difference that rounding alone can make in a backup of `v`."""
+    return 32 * EPSILON * float(np.fmax.reduce(np.abs(v), axis=None, initial=0.0))
