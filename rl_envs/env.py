@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from operator import index
-from typing import Any, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
 import gymnasium as gym
 import numpy as np
@@ -12,6 +12,10 @@ from rl_envs.arrays import Bools, Floats
 from rl_envs.building import named
 from rl_envs.checks import checked_action, whole_number
 from rl_envs.model import TabularModel, ToyTextTable
+from rl_envs.snapshot import Record, Snapshot
+
+if TYPE_CHECKING:
+    from rl_envs.rendering.display import Display
 
 # Next state, reward, whether it ends, the next state's mask and the outcome's place in the model.
 _Outcome: TypeAlias = tuple[int, float, bool, NDArray[np.int8], int]
@@ -44,7 +48,11 @@ class TabularEnv(gym.Env[Any, Any]):
         self.mean_rewards = model.rewards.copy() if model.drift else model.rewards
         """Each outcome's mean reward now: the model's, plus any drift."""
         self._masks = model.legal.view(np.int8)
-        self._is_plain = not (render_mode or model.sensor or model.drift or model.reward_std is not None)
+        self._is_noisy = bool(model.sensor or model.drift or model.reward_std is not None)
+        self._is_plain = not (render_mode or self._is_noisy)
+        self._record = Record(model) if render_mode else None
+        self._display: Display | None = None
+        self._belief: Floats | None = None
         # Python lists are several times quicker to sample than arrays, so pairs are converted on first use.
         self._rows: dict[int, dict[int, _Row]] = {}
         self._cached_outcomes = 0
@@ -57,6 +65,17 @@ class TabularEnv(gym.Env[Any, Any]):
     @property
     def initial_state_distrib(self) -> Floats:
         return self.model.start
+
+    @property
+    def belief(self) -> Floats | None:
+        """The (S,) belief that scenes draw. `BeliefWrapper` sets it after each reset and step."""
+        return self._belief
+
+    @belief.setter
+    def belief(self, belief: Floats | None) -> None:
+        self._belief = belief
+        if self.render_mode == "human" and belief is not None and self.state is not None:
+            self.render()
 
     def encode(self, *label: Any) -> int:
         """Return the number of the state with this label: `encode("C1")`, `encode(3, 0)`."""
@@ -79,12 +98,18 @@ class TabularEnv(gym.Env[Any, Any]):
             super().reset(seed=whole_number("seed", seed))
             if self.model.drift:
                 self.mean_rewards[:] = self.model.rewards
+            if self._record:
+                self._record.start_run()
         random = self.np_random.random
         if state is None:
             states, cumulative = self._starts
             state = states[bisect_right(cumulative, random()) if len(states) > 1 else 0]
         self.state = state
         observation = state if self._is_plain else self._observe(None)
+        if self._record:
+            self._record.start_episode(state, observation)
+            if self.render_mode == "human":
+                self._show()
         return observation, {"action_mask": self._masks[state].copy()}
 
     def step(self, action: SupportsIndex) -> tuple[int, float, bool, bool, dict[str, Any]]:
@@ -95,11 +120,61 @@ class TabularEnv(gym.Env[Any, Any]):
         observation, reward, terminated, mask, outcome = outcomes[
             bisect_right(cumulative, self._np_random.random()) if cumulative else 0  # type: ignore[union-attr]
         ]
-        self.state = observation
-        if not self._is_plain:
+        if self._is_plain:
+            self.state = observation
+            return observation, reward, terminated, False, {"action_mask": mask.copy()}
+        state, action, self.state = self.state, index(action), observation
+        if self._is_noisy:
             reward = self._pay(outcome)
-            observation = self._observe(index(action))
+            observation = self._observe(action)
+        if self._record:
+            self._record.add((state, action, reward, self.state, terminated), observation)
+            if self.render_mode == "human":
+                self._show()
         return observation, reward, terminated, False, {"action_mask": mask.copy()}
+
+    def snapshot(self) -> Snapshot:
+        """Return the present moment for a scene to draw. Steps are recorded only under a `render_mode`."""
+        record, model = self._record, self.model
+        return Snapshot(
+            self.state,
+            belief=self._belief,
+            means=self.mean_rewards[: model.n_actions].copy() if model.is_bandit else None,
+            seed=(abs(self._np_random_seed or 0), record.episode if record else 0),
+            **(record.recall(self.state) if record else {}),
+        )
+
+    def render(self) -> Any:
+        """Return a fresh (H, W, 3) frame under "rgb_array" or text under "ansi"; "human" shows a window."""
+        if self.render_mode is None:
+            gym.logger.warn('render() needs a render_mode, as in gym.make(..., render_mode="rgb_array")')
+            return None
+        if self.render_mode == "ansi":
+            from rl_envs.ansi import text_frame
+
+            return text_frame(self.model, self.snapshot())
+        if self._display is None:
+            from rl_envs.rendering.display import Display
+
+            self._display = Display(self.model, self.spec.id if self.spec else "rl-course")
+        if self.render_mode == "rgb_array":
+            return self._display.scene.frame(self.snapshot())
+        return self._display.show(self.snapshot(), self.metadata["render_fps"])
+
+    def close(self) -> None:
+        """Close this env's window, and no other."""
+        if self._display is not None:
+            self._display.close()
+            self._display = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Surfaces and windows cannot be copied. The copy makes its own on its first render.
+        return vars(self) | {"_display": None}
+
+    def _show(self) -> None:
+        # Under a BeliefWrapper the frame waits for the new belief.
+        if self._belief is None:
+            self.render()
 
     def _require_reset(self, method: str) -> None:
         if self.state is None:

@@ -1,0 +1,93 @@
+"""From numbers to colours, and the legends that explain them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pygame
+from numpy.typing import ArrayLike, NDArray
+from pygame import FRect
+
+from rl_envs.rendering import theme
+from rl_envs.rendering.canvas import Canvas
+from rl_envs.rendering.theme import Colour
+from rl_envs.wording import figure
+
+_SHADES = 255
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Spreads a ramp from `low` to `high`. Numbers beyond take the end colours, and NaN is left blank."""
+
+    name: str
+    low: float
+    high: float
+    ramp: tuple[Colour, ...]
+    logarithmic: bool = False
+    as_dots: bool = False
+    """Whether the numbers are shown as sizes of dots, in the ramp's last colour."""
+
+    @classmethod
+    def spanning(
+        cls, name: str, values: NDArray[Any], ramp: tuple[Colour, ...], logarithmic: bool = False
+    ) -> "Scale":
+        return cls(name, *finite_range(values), ramp, logarithmic)
+
+    @classmethod
+    def around_zero(cls, name: str, values: NDArray[Any], ramp: tuple[Colour, ...]) -> "Scale":
+        # Rounding error must not look like disagreement.
+        reach = max(finite_range(np.abs(values))[1], 0.01)
+        return cls(name, -reach, reach, ramp)
+
+    def colours(self, values: ArrayLike) -> NDArray[np.uint8]:
+        """Return the colour of each value, along a new last axis."""
+        shifted = np.clip(values, self.low, self.high) - self.low
+        span = self.high - self.low
+        if self.logarithmic:
+            shifted, span = np.log1p(shifted), np.log1p(span)
+        shades = shifted / span * (_SHADES - 1) + 0.5 if span > 0 else shifted + _SHADES // 2
+        return _palette(self.ramp).take(np.fmin(shades, _SHADES).astype(np.uint8), axis=0)
+
+    def colour(self, value: float) -> Colour:
+        red, green, blue = self.colours(value).tolist()
+        return red, green, blue
+
+
+def finite_range(values: NDArray[Any]) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+
+
+@lru_cache(maxsize=32)
+def _palette(ramp: tuple[Colour, ...]) -> NDArray[np.uint8]:
+    stops = np.linspace(0, _SHADES - 1, len(ramp))
+    channels = [np.interp(np.arange(_SHADES), stops, channel) for channel in zip(*ramp, strict=True)]
+    return np.vstack([np.column_stack(channels).round(), theme.PANEL]).astype(np.uint8)
+
+
+def picture(colours: NDArray[np.uint8]) -> pygame.Surface:
+    """Return (rows, columns, 3) colours as an image with a pixel for each."""
+    return pygame.image.frombuffer(np.ascontiguousarray(colours).data, colours.shape[1::-1], "RGB")
+
+
+def draw_legends(canvas: Canvas, area: FRect, scales: Sequence[Scale]) -> None:
+    """Draw colour bars in a row, each under its name and the numbers at its ends."""
+    width = min(area.width / max(len(scales), 1), 250)
+    for place, scale in enumerate(scales):
+        left = area.centerx + (place - len(scales) / 2) * width
+        bar = FRect(left + width * 0.07, area.top + 24, width * 0.86, 11)
+        if scale.as_dots:
+            for dot in range(1, 8):
+                centre = bar.left + bar.width * (dot - 0.5) / 7, bar.centery + 1
+                canvas.disc(centre, 7 * (dot / 7) ** 0.5, scale.ramp[-1])
+        else:
+            pixels, ramp = canvas.pixels(bar), picture(_palette(scale.ramp)[None, :-1])
+            canvas.surface.blit(pygame.transform.scale(ramp, pixels.size), pixels)
+            canvas.frame(bar, theme.RULE, 1)
+        y, part = bar.top - 2, bar.width / 9
+        canvas.text(scale.name, (bar.centerx, y), 14, anchor="midbottom", width=4 * part)
+        for end, x, anchor in ((scale.low, bar.left, "bottomleft"), (scale.high, bar.right, "bottomright")):
+            canvas.text(figure(end), (x, y), 14, theme.MUTED, anchor=anchor, width=2.4 * part)
