@@ -28,7 +28,7 @@ from numba.np.arrayobj import populate_array
 from rl_agents.compiler.failure import explained
 from rl_agents.compiler.functions import jit
 from rl_agents.compiler.generator import WORD, lower_generator
-from rl_agents.compiler.layout import ArrayKind, GeneratorKind, Layout, word_codes
+from rl_agents.compiler.layout import ArrayKind, GeneratorKind, Layout, word_count
 
 _SCALAR_TYPES = {float: types.float64, int: types.int64, bool: types.boolean}
 # Numba would round a float into an int attribute, where Python keeps it.
@@ -46,7 +46,7 @@ class PartType(types.Type):
     def __init__(self, layout: Layout, checked: bool) -> None:
         self.layout, self.checked = layout, checked
         self.fields = {name: _field_type(kind, checked) for name, kind in layout.fields}
-        sizes = [len(word_codes(kind)) for _, kind in layout.fields]
+        sizes = [word_count(kind) for _, kind in layout.fields]
         self.offsets = dict(zip(self.fields, accumulate(sizes, initial=0), strict=False))
         self.size = sum(sizes)
         digest = hashlib.sha256(repr(self.key).encode()).hexdigest()[:12]

@@ -8,6 +8,9 @@ import numpy as np
 
 from rl_agents.compiler.cache import OWN_FOLDERS
 
+# The members of the library's classes as they were when last found free of users' code.
+_untouched: dict[type, list[Any]] = {}
+
 
 def is_own(function: FunctionType) -> bool:
     """Return whether `function` is part of this library."""
@@ -18,10 +21,12 @@ def user_code(cls: type) -> tuple[Hashable, ...]:
     """Return the methods and constants that users gave `cls`, and all that those refer to."""
     found: list[Hashable] = []
     for base in cls.__mro__[:-1]:
-        own_class = base.__module__.startswith("rl_agents.")
+        members = list(vars(base).values())
+        if _untouched.get(base) == members:
+            continue
+        own_class, before = base.__module__.startswith("rl_agents."), len(found)
         for name, member in vars(base).items():
-            if type(member) is property:
-                member = member.fget
+            member = member.fget if type(member) is property else getattr(member, "__func__", member)
             if type(member) is FunctionType:
                 if not is_own(member) and name != "__init__":
                     found.append((name, frozen(member)))
@@ -29,6 +34,8 @@ def user_code(cls: type) -> tuple[Hashable, ...]:
                 found.append((name, frozen(member)))
         if not own_class:
             found.append(id(base))
+        elif len(found) == before:
+            _untouched[base] = members
     return tuple(found)
 
 
