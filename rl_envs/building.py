@@ -33,7 +33,7 @@ class Details(TypedDict, total=False):
     legal: ArrayLike
     """An (S, A) mask. A masked action acts as the state's first legal one. Default: all are legal."""
     fallback: ArrayLike
-    """For each state, the legal action that masked ones act as instead."""
+    """The legal action that masked ones act as instead: one for all, (S,) or (S, A)."""
     gamma: float
     drift: float
     sensor: Sensor
@@ -236,7 +236,9 @@ def _fill_in(
         stand_ins = (
             legal.argmax(axis=1) if fallback is None else _indices("fallback", fallback, legal.shape[1])
         )
-        stand_ins = np.broadcast_to(stand_ins, terminal.shape)[states]
+        if stand_ins.shape not in ((), terminal.shape, legal.shape):
+            raise ModelError(f"fallback must be one action, (S,) or (S, A), got shape {stand_ins.shape}")
+        stand_ins = stand_ins[(states, actions)[: stand_ins.ndim]] + np.zeros_like(states)
         if not (allowed := legal[states, stand_ins]).all():
             raise ModelError(f"the fallback action of state {states[np.argmin(allowed)]} is not legal there")
         sizes[states, actions], firsts[states, actions] = sizes[states, stand_ins], firsts[states, stand_ins]

@@ -1,6 +1,6 @@
 """Keeps small models, which are immutable, so that making the same env again costs almost nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, ParamSpec
 
@@ -10,7 +10,7 @@ from rl_envs.model import TabularModel
 
 Arguments = ParamSpec("Arguments")
 _MAX_MODELS = 32
-_MAX_OUTCOMES = 2_500_000
+_MAX_OUTCOMES = 5_000_000
 _kept: dict[Any, TabularModel] = {}
 
 
@@ -34,13 +34,11 @@ def cached_model(build: Callable[Arguments, TabularModel]) -> Callable[Arguments
 
 
 def _key(value: Any) -> Any:
-    # With the type in the key, a bad True is not taken for a good 1 that came before.
-    if value is None or isinstance(value, str | int | float | np.generic):
-        return type(value), value
     if isinstance(value, tuple | list):
         return tuple(map(_key, value))
     if isinstance(value, dict):
         return dict, _key(list(value.items()))
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
-    return object()
+    # With the type in the key, a bad True is not taken for a good 1 that came before.
+    return (type(value), value) if isinstance(value, Hashable) else object()

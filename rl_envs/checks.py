@@ -60,6 +60,31 @@ def whole_number(name: str, value: Any, low: int = 0, high: float = math.inf) ->
     return result
 
 
+def flag(name: str, value: Any) -> bool:
+    """Return `value` as a bool. Text is refused, since "false" would count as true."""
+    if value not in (True, False):
+        raise TypeError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
+def pair(name: str, value: Any) -> tuple[Any, Any]:
+    """Return the two items of `value`."""
+    try:
+        first, second = value
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a pair of numbers, got {value!r}") from None
+    return first, second
+
+
+def place(name: str, value: Any, shape: tuple[int, ...]) -> tuple[int, int]:
+    """Return `value` as a (row, column) on a grid of this shape."""
+    row, column = pair(name, value)
+    return (
+        whole_number(f"the row of {name}", row, 0, shape[0] - 1),
+        whole_number(f"the column of {name}", column, 0, shape[1] - 1),
+    )
+
+
 def checked_action(action: Any, n_actions: int) -> int:
     """Return an int, a NumPy integer, a 0-d array or a tensor as an action number."""
     with suppress(TypeError):

@@ -9,7 +9,7 @@ import numpy as np
 from rl_envs.arrays import Bools, Floats, Ints
 from rl_envs.building import Outcomes
 from rl_envs.caching import cached_model
-from rl_envs.checks import ModelError, check_size, number, whole_number
+from rl_envs.checks import ModelError, check_size, number, place
 from rl_envs.labels import GridLabels
 from rl_envs.layouts import COMPASS, DIAGONALS, Cell, Cells, GridLayout, Pair
 from rl_envs.model import TabularModel
@@ -74,7 +74,7 @@ def edit_cell(model: TabularModel, row: int, column: int, kind: Cell | str) -> T
     layout = model.layout
     if not isinstance(layout, GridLayout):
         raise ModelError("only a grid's cells can be edited")
-    cell = whole_number("row", row, 0, layout.height - 1), whole_number("column", column, 0, layout.width - 1)
+    cell = place("the cell", (row, column), layout.cells.shape)
     kinds = {each.name.lower(): each for each in Cell if each != Cell.EXIT}
     new = kinds.get(kind.name.lower() if isinstance(kind, Cell) else kind)
     if new is None:

@@ -4,9 +4,24 @@ import gymnasium as gym
 
 # In the order of the syllabus: the entry point under `rl_envs.problems`, and the time limit if it can loop.
 _PROBLEMS: dict[str, tuple[str, int | None]] = {
-    "SmallGridworld-v0": ("small_gridworld:make", 1_000),
+    "Bandit-v0": ("bandit:make", None),
+    "StudentChain-v0": ("student_chain:make", 1_000),
+    "StudentMDP-v0": ("student_mdp:make", 1_000),
+    "Gridworld-v0": ("gridworld:make", 10_000),
     "Maze-v0": ("maze:make", 20_000),
+    "SmallGridworld-v0": ("small_gridworld:make", 1_000),
+    "CarRental-v0": ("car_rental:make", 100),
+    "Gambler-v0": ("gambler:make", 100_000),
+    "CourseBlackjack-v0": ("blackjack:make", None),
+    "InfiniteVariance-v0": ("infinite_variance:make", 1_000),
+    "Racetrack-v0": ("racetrack:make", 10_000),
+    "RandomWalk-v0": ("random_walk:make", 100_000),
+    "WindyGridworld-v0": ("windy_gridworld:make", 10_000),
     "Cliff-v0": ("cliff:make", 10_000),
+    "MaximizationBias-v0": ("maximization_bias:make", None),
+    "Tiger-v0": ("tiger:make", 200),
+    "POMDPGrid-v0": ("pomdp_grid:make", 100),
+    "BeliefGrid-v0": ("pomdp_grid:make_with_belief", 100),
 }
 IDS = tuple(_PROBLEMS)
 

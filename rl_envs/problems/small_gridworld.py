@@ -3,10 +3,12 @@
 from rl_envs.env import TabularEnv
 from rl_envs.grids import plain_grid
 from rl_envs.maps import read_map
+from rl_envs.problems import entry_point
 
 CELLS = read_map(["G...", "....", "....", "...G"], needs=()).cells
 
 
+@entry_point
 def make(*, slip: float = 0.0, render_mode: str | None = None) -> TabularEnv:
     """The small gridworld.
 
