@@ -79,3 +79,8 @@ def shared(actions: Bools) -> Floats:
 def rounding(v: Floats) -> float:
     """Return the size of difference that rounding alone can make in a backup of `v`."""
     return 32 * EPSILON * float(np.fmax.reduce(np.abs(v), axis=None, initial=0.0))
+
+
+def tie_slack(v: Floats, tolerance: float, horizon: float) -> float:
+    """Return a gap between values that is wide for rounding, yet costs an episode next to nothing."""
+    return max(rounding(v), min(1000 * rounding(v), tolerance / (4 * horizon)))

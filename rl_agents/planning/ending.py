@@ -26,7 +26,7 @@ def reachable(model: TabularModel) -> Bools:
 
 def steps_to_end(dynamics: Dynamics, allowed: Bools) -> Floats:
     """Return the fewest moves from each state to one where an `allowed` action may end the episode."""
-    return steps_to((allowed & (dynamics.ending > 0)).any(axis=1), *edges(dynamics, allowed))
+    return steps_to((allowed * dynamics.ending).sum(axis=1) > 0, *edges(dynamics, allowed))
 
 
 def safe_actions(model: TabularModel, search: Callable[[Bools], Floats] | None = None) -> Bools:
@@ -58,6 +58,12 @@ def progress(dynamics: Dynamics, allowed: Bools) -> Floats:
     pairs, states, next_states, probabilities = dynamics.moves
     nearer = np.bincount(pairs, probabilities * (steps[next_states] < steps[states]), allowed.size)
     return allowed * (nearer.reshape(allowed.shape) + dynamics.ending)
+
+
+def towards_end(dynamics: Dynamics, allowed: Bools) -> Floats:
+    """Return a policy that is sure to end: in each state, the allowed action most likely to make progress."""
+    actions = np.where(allowed, progress(dynamics, allowed), -1).argmax(axis=1)
+    return np.eye(dynamics.n_actions)[actions] * allowed
 
 
 def can_linger(dynamics: Dynamics, allowed: Bools) -> Bools:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rl_agents.planning.bellman import best_actions, dynamics_of, rounding, shared
+from rl_agents.planning.bellman import best_actions, dynamics_of, rounding, shared, tie_slack
 from rl_agents.planning.chain import Chain
-from rl_agents.planning.ending import progress, reachable, safe_actions, without_loops
+from rl_agents.planning.ending import reachable, safe_actions, towards_end, without_loops
 from rl_agents.planning.errors import GainingCycleError
 from rl_agents.planning.solution import Solution
 from rl_envs import TabularModel
@@ -17,18 +17,17 @@ def solve_exactly(model: TabularModel, gamma: float, tolerance: float) -> Soluti
     """Return the optimal values to rounding. Actions tie if sharing them costs less than `tolerance`."""
     dynamics = dynamics_of(model)
     allowed = safe_actions(model) if gamma == 1 else model.legal
-    stuck = ~allowed.any(axis=1)
+    stuck = allowed.sum(axis=1) == 0
     if stuck.any():
         # A trap may hide a gaining cycle. With leave to quit anywhere, the same search finds it.
         inside = model.legal & (stuck & reachable(model))[:, None]
         _improve(model, gamma, inside, np.full(model.n_states, _QUIT))
     # Heading for the end is sure to end, and is often a good guess too.
-    actions = np.where(allowed, progress(dynamics, allowed), -1).argmax(axis=1)
+    actions = towards_end(dynamics, allowed).argmax(axis=1)
     actions, v, horizon = _improve(model, gamma, allowed, np.where(stuck, _QUIT, actions))
     v[stuck] = np.nan
     q = dynamics.action_values(v, gamma)
-    slack = max(rounding(v), min(1000 * rounding(v), tolerance / (4 * horizon)))
-    tied = best_actions(q, allowed, slack) | _as_mask(actions, model)
+    tied = best_actions(q, allowed, tie_slack(v, tolerance, horizon)) | _as_mask(actions, model)
     if gamma == 1:
         tied = without_loops(dynamics, tied)
     return Solution.of(model, v, q, shared(np.where(stuck[:, None], model.legal, tied)))
@@ -41,7 +40,7 @@ def _as_mask(actions: Ints, model: TabularModel) -> Bools:
 def _improve(model: TabularModel, gamma: float, allowed: Bools, actions: Ints) -> tuple[Ints, Floats, float]:
     """Improve `actions` until none can be. Return them, their values and their horizon."""
     dynamics, states = dynamics_of(model), np.arange(model.n_states)
-    chain = Chain.under(dynamics, _as_mask(actions, model) * 1.0)
+    chain = Chain.under(dynamics, _as_mask(actions, model).astype(float))
     seen = set()
     while True:
         seen.add(hash(actions.tobytes()))
@@ -53,7 +52,7 @@ def _improve(model: TabularModel, gamma: float, allowed: Bools, actions: Ints) -
             # Only rounding can bring an earlier policy back.
             if hash(better.tobytes()) in seen:
                 return actions, v, horizon
-            chain = Chain.under(dynamics, _as_mask(better, model) * 1.0)
+            chain = Chain.under(dynamics, _as_mask(better, model).astype(float))
             if gamma < 1 or not chain.trapped.any():
                 break
             # An improvement that never ends has found a cycle that gains, or else mistaken a tie.

@@ -20,11 +20,23 @@ class Solution:
     """(S, A) probabilities."""
     start_value: float
     """The expected return of an episode."""
+    backups: int | None = None
+    """How many times a textbook method backed up a state."""
+    converged: bool = True
+    """False if a textbook method stopped at its limit."""
 
     @classmethod
-    def of(cls, model: TabularModel, v: Floats, q: Floats, policy: Floats) -> "Solution":
+    def of(
+        cls,
+        model: TabularModel,
+        v: Floats,
+        q: Floats,
+        policy: Floats,
+        backups: int | None = None,
+        converged: bool = True,
+    ) -> "Solution":
         starts = model.start_table[0]
-        return cls(v, q, policy, float(model.start[starts] @ v[starts]))
+        return cls(v, q, policy, float(model.start[starts] @ v[starts]), backups, converged)
 
     @property
     def stuck(self) -> Ints:
@@ -33,4 +45,5 @@ class Solution:
 
     def __repr__(self) -> str:
         stuck = f", {len(self.stuck)} stuck" if len(self.stuck) else ""
-        return f"Solution(start_value={self.start_value:.6g}, {len(self.v)} states{stuck})"
+        unfinished = "" if self.converged else ", not converged"
+        return f"Solution(start_value={self.start_value:.6g}, {len(self.v)} states{stuck}{unfinished})"
