@@ -26,7 +26,7 @@ class Snapshot:
 
     state: int | None = None
     steps: tuple[Step, ...] = ()
-    """The latest steps, oldest first, which lead to `state`."""
+    """The latest steps, oldest first, which lead to `state`. A bandit's go back over many episodes."""
     n_steps: int = 0
     total_reward: float = 0.0
     observation: int | None = None
@@ -61,11 +61,13 @@ class Record:
 
     def start_run(self) -> None:
         self.episode = 0
+        self.steps.clear()
         self.pulls = self.pulls and [0] * len(self.pulls)
 
     def start_episode(self, state: int | None, observation: int | None) -> None:
         self.episode += 1
-        self.steps.clear()
+        if not self.pulls:
+            self.steps.clear()
         self.state, self.observation, self.n_steps, self.total_reward = state, observation, 0, 0.0
 
     def add(self, step: tuple[int, int, float, int, bool], observation: int) -> None:

@@ -23,11 +23,17 @@ def figure(value: float, digits: int = 3, *, signed: bool = False) -> str:
     return text if text == "0" else sign + text
 
 
+def one_line(text: str) -> str:
+    """Return a user's text with line breaks, escapes and other control characters as spaces."""
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def status(model: TabularModel, snapshot: Snapshot) -> str:
     """Return one line on the last step and the episode so far."""
     if (last := snapshot.last) is None:
         return ""
-    parts = [model.action_names[last.action]] if model.n_actions > 1 else []
+    name = str(model.action_names[last.action])
+    parts = [f"action {name}" if name == str(last.action) else name] if model.n_actions > 1 else []
     parts.append(f"reward {figure(last.reward, signed=True)}")
     if not model.is_bandit:
         parts = [
@@ -36,4 +42,4 @@ def status(model: TabularModel, snapshot: Snapshot) -> str:
             f"return {figure(snapshot.total_reward, 4, signed=True)}",
         ]
         parts += ["finished"] if last.terminated else []
-    return "  ·  ".join(map(str, parts))
+    return "  ·  ".join(parts)

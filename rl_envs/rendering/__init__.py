@@ -9,8 +9,9 @@ Import this package before pygame, and pygame prints no greeting.
 Scenes
     `draw` fills `rect` (default: the whole surface) at any size, with a status line above the picture and
     legends below. `scene.size` is the natural size. One scene can draw several panels; after editing a map,
-    make a new one. `scene.overlays` names the fields of `Overlay` that it shows. `scene.state_at(pixel, rect)`
-    and, on maps, `scene.cell_at(pixel, rect)` tell what lies under the mouse, or None.
+    make a new one. `scene.overlays` names the fields of `Overlay` that it shows. `scene.state_at(pixel,
+    rect)` and, on maps, `scene.cell_at(pixel, rect)` tell what lies under the mouse, or None. Tables turn
+    their pages, so there `state_at` answers for the picture last drawn.
 
 Snapshots
     `env.unwrapped.snapshot()` holds the state, the belief, a bandit's means and, if the env has a
@@ -21,8 +22,8 @@ Snapshots
 Overlays
     Any mix of `v`, `q`, `policy`, `traces`, `visits`, `error`, `true_v`, `true_q` and `highlight`; see
     `Overlay`. On a map, the first of values, belief, error and visits fills the cells, and the others take a
-    corner each. Numbers, and then arrows, drop out as cells get small. Pass `true_v` or `value_range` to hold the
-    colours still while values change, and `per_observation=True` for a memoryless learner on a POMDP.
+    corner each. Numbers, and then arrows, drop out as cells get small. Pass `true_v` or `value_range` to hold
+    the colours still while values change, and `per_observation=True` for a memoryless learner on a POMDP.
 
 Windows
     `Window(title, size)` is resizable. Each frame: handle `window.events()`, stop if `window.closed`, draw on

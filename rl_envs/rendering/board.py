@@ -13,6 +13,7 @@ from pygame import FRect
 from rl_envs.arrays import Floats, Ints
 from rl_envs.rendering import sprites, theme
 from rl_envs.rendering.canvas import Canvas
+from rl_envs.rendering.fonts import fits
 from rl_envs.rendering.scales import picture
 from rl_envs.rendering.sprites import Point
 from rl_envs.rendering.theme import Colour
@@ -21,13 +22,14 @@ from rl_envs.wording import figure
 Moves: TypeAlias = tuple[tuple[int, int], ...]
 Colours: TypeAlias = NDArray[np.uint8]
 
+_CELL, _LINE, _SEAM, _FIRST_CORNER = range(4)
 CORNERS = "◥◣◢"
 DETAILED = 6
 """Below this many pixels a cell shows one colour and nothing else."""
 
 
 class Board(Canvas):
-    """A canvas whose unit is a cell, centred in `area`: cell (row, column) begins at the point (column, row)."""
+    """A canvas centred in `area`, whose unit is a cell: cell (row, column) begins at (column, row)."""
 
     def __init__(self, canvas: Canvas, area: FRect, shape: Sequence[int]) -> None:
         self.parent, (self.rows, self.columns) = canvas, shape
@@ -54,6 +56,7 @@ class Board(Canvas):
         colours: Colours,
         lines: Colours | Colour = theme.PAPER,
         *,
+        seams: Colours | Colour = theme.PAPER,
         moves: Moves = (),
         sectors: Colours | None = None,
         centred: bool = False,
@@ -66,8 +69,8 @@ class Board(Canvas):
             self.surface.blit(resize(picture(colours), [max(side, 1) for side in place.size]), place)
             return
         moves = () if sectors is None else moves
-        parts = np.empty((self.rows, self.columns, 2 + len(corners) + len(moves), 4), np.uint8)
-        for part, colour in enumerate((colours, lines, *corners)):
+        parts = np.empty((self.rows, self.columns, _FIRST_CORNER + len(corners) + len(moves), 4), np.uint8)
+        for part, colour in enumerate((colours, lines, seams, *corners)):
             parts[:, :, part, :3] = colour
         if sectors is not None:
             parts[:, :, -len(moves) :, :3] = sectors
@@ -108,10 +111,29 @@ class Board(Canvas):
     ) -> None:
         """Write each value that is not NaN in its cell."""
         rows, columns = np.nonzero(~np.isnan(values))
+        pixels, room = round(size * self.scale), int(width * self.scale)
         for row, column, value in zip(
             rows.tolist(), columns.tolist(), values[rows, columns].tolist(), strict=True
         ):
-            self.text(say(value), (column + 0.5 + offset[0], row + 0.5 + offset[1]), size, width=width)
+            # A number loses its decimals or is left out, but is never cut short.
+            words = say(value)
+            if not fits(words, pixels, room):
+                words = figure(value, 1)
+            if fits(words, pixels, room):
+                self.text(words, (column + 0.5 + offset[0], row + 0.5 + offset[1]), size, width=width)
+
+    def label_axes(
+        self, title: str, x_name: str, columns: dict[int, str], rows: dict[int, str], y_name: str = ""
+    ) -> None:
+        """Write around the board, which needs about 45 units to its left and below, and 30 above."""
+        canvas, (left, top), (right, bottom) = self.parent, self.outside((0, 0)), self.outside(self.area.size)
+        canvas.text(title, ((left + right) / 2, top - 17), 16, bold=True, width=right - left)
+        canvas.text(x_name, ((left + right) / 2, bottom + 34), 15, theme.MUTED)
+        canvas.text(y_name, (left - 37, (top + bottom) / 2), 15, theme.MUTED, upright=True)
+        for column, name in columns.items():
+            canvas.text(name, (self.outside((column + 0.5, 0))[0], bottom + 13), 14, theme.MUTED)
+        for row, name in rows.items():
+            canvas.text(name, (left - 6, self.outside((0, row + 0.5))[1]), 14, theme.MUTED, anchor="midright")
 
     def outline(self, cell: Sequence[int], colour: Colour) -> None:
         """Frame one cell, visibly however small it is."""
@@ -125,28 +147,28 @@ def middle(cell: Sequence[int]) -> Point:
 
 @lru_cache(maxsize=32)
 def _parts(side: int, moves: Moves, centred: bool, n_corners: int) -> Ints:
-    """Return which part each pixel of a cell belongs to: 0 the cell, 1 a line, then corners, then sectors."""
+    """Return which part each pixel of a cell belongs to. The sectors follow the corners."""
     y, x = (np.indices((side, side)) - (side - 2) / 2) / (side - 1)
-    parts = np.zeros((side, side), np.intp)
+    parts = np.full((side, side), _CELL)
     if moves:
         lengths = [max(np.hypot(*move), 1) for move in moves]
         nearness = np.array(
             [(y * down + x * right) / n for (down, right), n in zip(moves, lengths, strict=True)]
         )
-        parts = 2 + n_corners + nearness.argmax(axis=0)
+        parts = _FIRST_CORNER + n_corners + nearness.argmax(axis=0)
         if side >= 20:
             second, first = np.sort(nearness, axis=0)[-2:]
-            parts[first - second < (0.6 if len(moves) <= 4 else 0.4) / side] = 1
+            parts[first - second < (0.6 if len(moves) <= 4 else 0.4) / side] = _SEAM
         radius = np.maximum(abs(x), abs(y))
         if (0, 0) in moves:
-            parts[radius < 0.17] = 2 + n_corners + moves.index((0, 0))
+            parts[radius < 0.17] = _FIRST_CORNER + n_corners + moves.index((0, 0))
         elif centred:
-            parts[radius < 0.16] = 0
+            parts[radius < 0.16] = _CELL
     for corner, reach in enumerate((x - y, y - x, x + y)[:n_corners]):
         edge = 0.72 if side >= 20 else 0.55
-        parts[reach > edge - (1 / side if side >= 20 else 0)] = 1
-        parts[reach > edge] = 2 + corner
-    parts[-1, :] = parts[:, -1] = 1
+        parts[reach > edge - (1 / side if side >= 20 else 0)] = _SEAM
+        parts[reach > edge] = _FIRST_CORNER + corner
+    parts[-1, :] = parts[:, -1] = _LINE
     return parts
 
 

@@ -42,10 +42,13 @@ class Canvas:
         bold: bool = False,
         width: float | None = None,
         backing: Colour | None = None,
+        upright: bool = False,
     ) -> float:
         """Write one line, no wider than `width`, and return its width. `anchor` is a point of a Rect."""
         limit = None if width is None else int(width * self.scale)
         image = lettering(text, round(size * self.scale), colour, bold, limit)
+        if upright:
+            image = pygame.transform.rotate(image, 90)
         x, y = self.pixel(at)
         place = image.get_rect(**{anchor: (round(x), round(y))})
         if backing:

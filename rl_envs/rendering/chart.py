@@ -15,6 +15,7 @@ from rl_envs.rendering.theme import Colour
 from rl_envs.wording import figure
 
 Range = tuple[float, float]
+_MOST_POINTS = 500
 
 
 class Chart:
@@ -32,7 +33,7 @@ class Chart:
 
     def axes(self, title: str = "", x_ticks: Sequence[float] = ()) -> None:
         canvas, area = self.canvas, self.area
-        for tick in ticks(*self.y_range, most=max(int(area.height / 42), 2)):
+        for tick in ticks(*self.y_range, most=max(int(area.height / 34), 2)):
             y = self.at(0, tick)[1]
             colour = theme.FAINT if tick == 0 else theme.tint(theme.RULE, 0.6)
             canvas.box(FRect(area.left, y, area.width, 1 / canvas.scale), colour)
@@ -44,8 +45,10 @@ class Chart:
     def curve(
         self, xs: ArrayLike, ys: ArrayLike, colour: Colour, thickness: float = 2.5, dots: float = 0
     ) -> None:
-        """Join the points whose y is finite."""
-        known = np.isfinite(ys)
+        """Join the points whose y is finite, or an even sample of very many."""
+        known = np.flatnonzero(np.isfinite(ys))
+        if len(known) > _MOST_POINTS:
+            known = known[np.linspace(0, len(known) - 1, _MOST_POINTS).round().astype(np.intp)]
         points = list(map(self.at, np.asarray(xs)[known].tolist(), np.asarray(ys)[known].tolist()))
         self.canvas.line(points, colour, thickness)
         for point in points if dots else ():

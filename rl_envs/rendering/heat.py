@@ -1,19 +1,20 @@
 """An overlay on a map: heat in the cells, triangles for actions, arrows, traces and numbers."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rl_envs.arrays import Bools, Floats
+from rl_envs.arrays import Bools, Floats, Ints
 from rl_envs.rendering import theme
-from rl_envs.rendering.board import CORNERS, DETAILED, Board, Colours, Moves
+from rl_envs.rendering.board import CORNERS, DETAILED, Board, Colours, Moves, middle
+from rl_envs.rendering.marks import draw_token
 from rl_envs.rendering.overlay import Layers
 from rl_envs.rendering.scales import Scale
 from rl_envs.wording import figure
 
-_ROOM_FOR_A_NUMBER, _ROOM_FOR_EACH_MOVE = 30, 14
+_ROOM_FOR_A_NUMBER, _ROOM_FOR_EACH_MOVE = 30, 16
 
 
 class Heat(NamedTuple):
@@ -29,6 +30,11 @@ class Ground(NamedTuple):
     colours: Colours
     lines: Colours
     free: Bools
+
+    @classmethod
+    def plain(cls, shape: tuple[int, ...]) -> "Ground":
+        colours, lines = (np.full((*shape, 3), colour, np.uint8) for colour in (theme.PANEL, theme.RULE))
+        return cls(colours, lines, np.ones(shape, bool))
 
 
 def fill_heats(
@@ -49,21 +55,35 @@ def fill_heats(
     sectors = None
     if q is not None and board.side >= DETAILED:
         sectors = np.where(free[..., None], heats[0].scale.colours(q), ground.colours[:, :, None])
-    pale = heats[0].scale.ramp is not theme.VALUE_RAMP
-    lines = ground.lines if pale else np.where(free, np.uint8(255), ground.lines)
-    board.fill(colours, lines, moves=moves, sectors=sectors, centred=centred, corners=corners)
+    seams = np.where(free, np.uint8(255), ground.colours)
+    if sectors is not None and board.side >= _ROOM_FOR_A_NUMBER:
+        # Among so many triangles, the cells need a firmer edge.
+        lines = np.where(free, np.array(theme.MUTED, np.uint8), ground.lines)
+    else:
+        lines = seams if heats[0].scale.ramp is theme.VALUE_RAMP else ground.lines
+    board.fill(colours, lines, seams=seams, moves=moves, sectors=sectors, centred=centred, corners=corners)
     marked = zip(CORNERS, heats[1:], strict=False)
     return [heats[0].scale, *(replace(heat.scale, name=f"{mark} {heat.scale.name}") for mark, heat in marked)]
 
 
 class CellOverlay:
-    """Draws layers whose first rows are the cells of a board: `fill`, then anything else, then `annotate`."""
+    """Draws layers on a board whose cells are the rows `states`: `fill`, anything else, then `annotate`.
+
+    Actions are drawn only if they have `moves`. The colour scales span the rows `shown`.
+    """
 
     def __init__(
-        self, board: Board, ground: Ground, moves: Moves, layers: Layers, belief: Floats | None = None
+        self,
+        board: Board,
+        ground: Ground,
+        states: Ints,
+        layers: Layers,
+        shown: Any = slice(None),
+        moves: Moves = (),
+        belief: Floats | None = None,
     ) -> None:
-        self.board, self.ground, self.moves, self.layers = board, ground, moves, layers
-        shown = np.flatnonzero(ground.free) if layers.any or belief is not None else None
+        self.board, self.ground, self.states, self.layers, self.moves = board, ground, states, layers, moves
+        self.q, self.best = (layers.q, layers.best) if moves else (None, None)
         self.heats = []
         if (values := layers.values) is not None:
             self.heats.append(Heat(layers.scale("v", shown), self.cells(values)))
@@ -73,16 +93,15 @@ class CellOverlay:
         for name in ("error", "visits"):
             if (table := getattr(layers, name)) is not None:
                 self.heats.append(Heat(layers.scale(name, shown), self.cells(table)))
-        self.numbers_each_move = layers.q is not None and board.side >= _ROOM_FOR_EACH_MOVE * len(moves)
+        self.numbers_each_move = self.q is not None and board.side >= _ROOM_FOR_EACH_MOVE * len(moves)
         self.has_numbers = bool(self.heats) and board.side >= _ROOM_FOR_A_NUMBER
 
     def cells(self, table: Any) -> Any:
-        shape = self.ground.free.shape
-        return table[: shape[0] * shape[1]].reshape(*shape, *table.shape[1:])
+        return table.take(self.states, axis=0)
 
     def fill(self) -> list[Scale]:
         layers = self.layers
-        q = None if layers.q is None else self.cells(layers.q)
+        q = None if self.q is None else self.cells(self.q)
         return fill_heats(self.board, self.ground, self.heats, self.moves, q, centred=layers.v is not None)
 
     def draw_traces(self) -> list[Scale]:
@@ -97,31 +116,49 @@ class CellOverlay:
             self._number_each_move()
         elif self.has_numbers:
             self._number_each_cell()
-        if layers.best is not None and board.side >= DETAILED:
-            best = self.cells(layers.best) & free[..., None]
+        if self.best is not None and board.side >= DETAILED:
+            best = self.cells(self.best) & free[..., None]
             if self.numbers_each_move:
-                board.arrows(best, self.moves, reach=0.15)
+                board.arrows(best, self.moves, reach=0.135)
             else:
                 board.arrows(best, self.moves, 0.47 if self.has_numbers else 0.42, self.has_numbers)
-        for state in layers.highlight[layers.highlight < free.size].tolist():
-            board.outline(divmod(state, board.columns), theme.HIGHLIGHT)
+        self.outline(layers.highlight, theme.HIGHLIGHT)
+
+    def mark(self, state: int, lettered: bool) -> None:
+        """Show the agent's state: as a frame if the cell holds text, or else as a token."""
+        if lettered:
+            self.outline(state, theme.AGENT)
+        else:
+            for cell in np.argwhere(self.states == state).tolist():
+                draw_token(self.board, middle(cell), 0.34)
+
+    def outline(self, states: Any, colour: theme.Colour) -> None:
+        if np.size(states):
+            for cell in np.argwhere(np.isin(self.states, states)).tolist():
+                self.board.outline(cell, colour)
 
     def _number_each_cell(self) -> None:
         board, (scale, values) = self.board, self.heats[0]
-        shown, say = self.ground.free, partial(figure, digits=3 if board.side >= 40 else 2)
+        say: Callable[[float], str]
+        shown, say = self.ground.free, figure if board.side >= 40 else _terse
         if scale.name == "belief":
-            shown, say = shown & (values >= 0.005), partial("{:.0%}".format)
-        size = max(0.24, 11 / board.side)
-        board.numbers(np.where(shown, values, np.nan), size, 0.7 if board.side >= 40 else 0.9, say=say)
+            shown, say = shown & (values >= 0.005), "{:.0%}".format
+        size = max(0.22, 11 / board.side)
+        board.numbers(np.where(shown, values, np.nan), size, 0.64 if board.side >= 40 else 0.9, say=say)
 
     def _number_each_move(self) -> None:
-        board, q, crowded = self.board, self.cells(self.layers.q), len(self.moves) > 4
+        board, q, crowded = self.board, self.cells(self.q), len(self.moves) > 4
         size, say = (
-            0.1 if crowded else max(0.135, 11 / board.side),
-            partial(figure, digits=2 + (board.side >= 84)),
+            0.1 if crowded else max(0.125, 11 / board.side),
+            figure if board.side >= 84 and not crowded else _terse,
         )
         for action, (down, right) in enumerate(self.moves):
-            if down or right or self.layers.best is None:
+            if down or right or self.best is None:
                 board.numbers(
-                    q[..., action], size, 0.5 if not right else 0.33, (right * 0.32, down * 0.35), say
+                    q[..., action], size, 0.5 if not right else 0.32, (right * 0.325, down * 0.35), say
                 )
+
+
+def _terse(value: float) -> str:
+    """Return two significant digits in as few characters as can be."""
+    return figure(value).replace("0.", ".") if abs(value) < 1 else figure(value, 2)

@@ -7,25 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from rl_envs.arrays import Bools, Floats
+from rl_envs.arrays import Bools, Floats, Ints
 from rl_envs.model import TabularModel
 from rl_envs.rendering import theme
 from rl_envs.rendering.scales import Scale
 
 TABLES = ("v", "q", "policy", "traces", "visits", "error", "true_v", "true_q")
 _TIE = 1e-9
+_FEW_STATES = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """Tables with a row for each state or, with `per_observation`, for each observation. NaN is left blank."""
+    """Tables with a row for each state, or for each observation. NaN is left blank."""
 
     v: Any = None
     """(S,) state values."""
     q: Any = None
     """(S, A) action values."""
     policy: Any = None
-    """(S, A) probabilities or flags, of which each row's largest are drawn, ties included; or (S,) actions."""
+    """(S,) actions, or (S, A) probabilities or flags: each row's largest are drawn, ties included."""
     traces: Any = None
     """(S,) or (S, A) eligibility."""
     visits: Any = None
@@ -64,11 +65,11 @@ class Layers:
             errors = np.where(self.legal, self.error, np.nan)
             low, high = np.fmin.reduce(errors, axis=1), np.fmax.reduce(errors, axis=1)
             self.error = np.where(-low > high, low, high)
-        self.highlight = np.asarray(overlay.highlight, dtype=np.intp).ravel()
+        self.highlight: Ints = np.asarray(overlay.highlight, dtype=np.intp).ravel()
         if ((self.highlight < 0) | (self.highlight >= rows)).any():
             raise ValueError(f"the overlay's highlight must hold numbers from 0 to {rows - 1}")
         self.value_range = overlay.value_range
-        self.any = any(getattr(overlay, name) is not None for name in TABLES) or bool(self.highlight.size)
+        self.is_empty = all(getattr(overlay, name) is None for name in TABLES)
 
     @cached_property
     def values(self) -> Floats | None:
@@ -81,17 +82,17 @@ class Layers:
             return self._value_scale(shown)
         table = getattr(self, name)[shown]
         if name == "error":
-            return Scale.around_zero("error", table, theme.SIGNED_RAMP)
+            return Scale.of_errors(table)
         if name == "visits":
-            return Scale.spanning("visits", np.append(table, (0, 1)), theme.COUNT_RAMP, logarithmic=True)
+            return Scale.of_visits(table)
         return Scale("trace", 0, 1, (theme.PAPER, theme.tint(theme.TRACE, 0.7)))
 
     def _value_scale(self, shown: Any) -> Scale:
         if self.value_range is not None:
             return Scale("value", *self.value_range, theme.VALUE_RAMP)
-        # One dreadful action, such as a step off the cliff, must not wash out all other differences.
+        # One dreadful action, such as a step off the cliff, must not wash out the colours of a map.
         tables = [self.true_v, _by_state(self.true_q, np.fmax), self.values]
-        if self.q is not None and np.count_nonzero(~self.terminal) <= 16:
+        if self.q is not None and np.count_nonzero(~self.terminal) <= _FEW_STATES:
             tables.append(_by_state(self.q, np.fmin))
         known = [table[shown] for table in tables if table is not None]
         return Scale.spanning("value", np.concatenate(known), theme.VALUE_RAMP)

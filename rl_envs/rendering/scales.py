@@ -31,16 +31,18 @@ class Scale:
     """Whether the numbers are shown as sizes of dots, in the ramp's last colour."""
 
     @classmethod
-    def spanning(
-        cls, name: str, values: NDArray[Any], ramp: tuple[Colour, ...], logarithmic: bool = False
-    ) -> "Scale":
-        return cls(name, *finite_range(values), ramp, logarithmic)
+    def spanning(cls, name: str, values: NDArray[Any], ramp: tuple[Colour, ...]) -> "Scale":
+        return cls(name, *finite_range(values), ramp)
 
     @classmethod
-    def around_zero(cls, name: str, values: NDArray[Any], ramp: tuple[Colour, ...]) -> "Scale":
+    def of_visits(cls, visits: NDArray[Any]) -> "Scale":
+        return cls("visits", 0, max(finite_range(visits)[1], 1), theme.COUNT_RAMP, logarithmic=True)
+
+    @classmethod
+    def of_errors(cls, errors: NDArray[Any]) -> "Scale":
         # Rounding error must not look like disagreement.
-        reach = max(finite_range(np.abs(values))[1], 0.01)
-        return cls(name, -reach, reach, ramp)
+        reach = max(finite_range(np.abs(errors))[1], 0.01)
+        return cls("error", -reach, reach, theme.SIGNED_RAMP)
 
     def colours(self, values: ArrayLike) -> NDArray[np.uint8]:
         """Return the colour of each value, along a new last axis."""

@@ -14,7 +14,7 @@ from rl_envs.rendering.scales import Scale
 from rl_envs.wording import figure
 
 ROW = 32
-_MOST_COLUMNS = 9
+_MOST_COLUMNS = 11
 _WIDEST_COLUMN = 132
 
 
@@ -52,7 +52,7 @@ def draw_table(
     if belief is not None:
         columns.insert(0, ("belief", belief, Scale("belief", 0, 1, theme.BELIEF_RAMP)))
     actions = window(len(action_names), _MOST_COLUMNS - len(columns), action)
-    name_width = area.width * 0.2
+    name_width = area.width * 0.18
     width = min((area.width - name_width) / (len(columns) + len(actions)), _WIDEST_COLUMN)
     left = area.centerx - (name_width + width * (len(columns) + len(actions))) / 2
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from pygame import FRect
 
+from rl_envs.arrays import Bools
 from rl_envs.layouts import COMPASS, Cell, GridLayout
 from rl_envs.model import TabularModel
-from rl_envs.rendering import theme
+from rl_envs.rendering import marks, theme
 from rl_envs.rendering.board import Board, middle
 from rl_envs.rendering.canvas import Canvas
 from rl_envs.rendering.curves import bow
@@ -16,7 +17,7 @@ from rl_envs.rendering.overlay import Layers
 from rl_envs.rendering.scales import Scale
 from rl_envs.rendering.scene import Scene
 from rl_envs.rendering.scenes import maps
-from rl_envs.rendering.sprites import Point
+from rl_envs.rendering.sprites import Point, towards
 from rl_envs.snapshot import Snapshot, Step
 from rl_envs.wording import figure
 
@@ -30,6 +31,8 @@ class GridScene(Scene):
         super().__init__(model)
         layout: GridLayout = model.layout
         self.layout, self.ground, self.exits = layout, maps.ground_of(layout.cells), layout.exits
+        self.states = np.arange(layout.cells.size).reshape(layout.cells.shape)
+        self.occupied = self.states[self.ground.free]
         paying = self.ground.free & (layout.rewards != 0)
         self.ground.colours[paying & (layout.rewards > 0)] = theme.tint(theme.GOAL, 0.2)
         self.ground.colours[paying & (layout.rewards < 0)] = theme.tint(theme.DANGER, 0.2)
@@ -70,22 +73,24 @@ class GridScene(Scene):
 
     def paint(self, canvas: Canvas, snapshot: Snapshot, layers: Layers) -> list[Scale]:
         board = self.board(canvas)
-        overlay = CellOverlay(board, self.ground, self.layout.moves, layers, snapshot.belief)
+        overlay = CellOverlay(
+            board, self.ground, self.states, layers, self.occupied, self.layout.moves, snapshot.belief
+        )
         busy = bool(overlay.heats) or layers.best is not None
         scales = []
         if busy:
             scales = overlay.fill()
             self._mark_cells(board, busy=True)
         if not overlay.has_numbers or layers.best is None:
-            maps.draw_trail(board, self._legs(snapshot.steps), 0.06 if busy else 0.11)
+            marks.draw_trail(board, self._legs(snapshot.steps), 0.06 if busy else 0.11)
         scales += overlay.draw_traces()
         if snapshot.last and (cliff := self._fall(snapshot.last)):
-            maps.draw_cross(board, middle(cliff), 0.2, theme.PAPER)
+            marks.draw_cross(board, middle(cliff), 0.2, theme.PAPER)
         if snapshot.state is not None and snapshot.state < self.layout.cells.size:
             cell = divmod(snapshot.state, board.columns)
             hollow = bool(self.ground.free[cell]) and busy and board.side >= 24
-            radius = 0.19 if overlay.numbers_each_move else 0.39 if hollow else 0.3
-            maps.draw_token(board, middle(cell), radius, hollow)
+            radius = 0.17 if overlay.numbers_each_move else 0.36 if hollow else 0.3
+            marks.draw_token(board, middle(cell), radius, hollow)
         overlay.annotate()
         return scales
 
@@ -109,23 +114,20 @@ class GridScene(Scene):
         layout = self.layout
         if board.side < _ROOM_FOR_A_MARK:
             self._ring_ends(board)
-        if board.side >= 6:
-            board.scatter(layout.cells == Cell.CLIFF, lambda _: maps.rocks(board.side))
+        board.scatter(layout.cells == Cell.CLIFF, lambda _: maps.rocks(board.side))
         if board.side < _ROOM_FOR_A_MARK:
             return
-        marks: dict[tuple[int, int], str] = {}
+        letters: dict[tuple[int, int], str] = {}
         for cell, letter in ((Cell.START, "S"), (Cell.GOAL, "G"), (Cell.PIT, "✕"), (Cell.EXIT, "E")):
-            marks |= {(row, column): letter for row, column in np.argwhere(layout.cells == cell).tolist()}
-        for row, column in np.argwhere(
-            (layout.rewards != 0) & ~np.isin(layout.cells, (Cell.WALL, Cell.CLIFF))
-        ).tolist():
-            marks[row, column] = figure(layout.rewards[row, column], signed=True)
+            letters |= dict.fromkeys(_places(layout.cells == cell), letter)
+        for row, column in _places((layout.rewards != 0) & ~np.isin(layout.cells, (Cell.WALL, Cell.CLIFF))):
+            letters[row, column] = figure(layout.rewards[row, column], signed=True)
         for number, (source, target, _) in enumerate(layout.jumps):
             letter = chr(ord("A") + number % 26)
-            marks |= {source: letter, target: letter + "′"}
+            letters |= {source: letter, target: letter + "′"}
         if not busy:
             self._draw_wind_and_jumps(board)
-        for place, mark in marks.items():
+        for place, mark in letters.items():
             if not self.ground.free[place]:
                 board.text(mark, middle(place), 0.4, theme.PAPER, bold=True, width=0.86)
             elif not busy:
@@ -169,7 +171,10 @@ class GridScene(Scene):
             if step.next_state < self.layout.cells.size and source not in jumps:
                 target = self._fall(step) or divmod(step.next_state, width)
                 if target != source:
-                    yield middle(source), middle(target)
+                    # Stop short of a lettered cell's letter.
+                    start, end = middle(source), middle(target)
+                    gaps = [0.32 * (self.layout.cells[cell] == Cell.START) for cell in (source, target)]
+                    yield towards(start, end, gaps[0]), towards(end, start, gaps[1])
 
     def _fall(self, step: Step) -> tuple[int, int] | None:
         """Return the cliff cell that a step fell into, if it did."""
@@ -190,6 +195,10 @@ class GridScene(Scene):
             ):
                 return cell
         return None
+
+
+def _places(mask: Bools) -> list[tuple[int, int]]:
+    return [(row, column) for row, column in np.argwhere(mask).tolist()]
 
 
 def _clear_of(point: Point, *cells: tuple[int, int]) -> bool:

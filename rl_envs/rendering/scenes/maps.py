@@ -1,6 +1,5 @@
-"""The look of a map's cells, and the marks on them."""
+"""The look of a map's cells."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -8,10 +7,7 @@ import pygame
 
 from rl_envs.layouts import Cell, Cells
 from rl_envs.rendering import sprites, theme
-from rl_envs.rendering.board import Board
-from rl_envs.rendering.canvas import Canvas
 from rl_envs.rendering.heat import Ground
-from rl_envs.rendering.sprites import Point
 
 _COLOURS = {
     Cell.OPEN: theme.PANEL,
@@ -47,29 +43,3 @@ def rocks(side: int) -> pygame.Surface:
         (1, 1),
     ]
     return sprites.polygons((sprites.in_dots([(x * side, y * side) for x, y in outline]),), (140, 52, 0))
-
-
-def draw_trail(board: Board, legs: Iterable[tuple[Point, Point]], thickness: float) -> None:
-    """Draw the legs of a journey, oldest first and faintest."""
-    latest = list(dict.fromkeys(reversed(list(legs))))
-    thickness = max(thickness, 2 / board.scale)
-    for age, leg in reversed(list(enumerate(latest))):
-        board.line(leg, theme.tint(theme.TRAIL, max(1 - age // 4 * 0.1, 0.5)), thickness)
-
-
-def draw_token(canvas: Canvas, centre: Point, radius: float, hollow: bool = False) -> None:
-    """Draw the agent, visibly however small the cells are. A hollow one leaves room for a number."""
-    radius = max(radius, 4.5 / canvas.scale)
-    rim = max(radius * 0.14, 1.5 / canvas.scale)
-    if hollow:
-        canvas.disc(centre, radius, theme.PAPER)
-        canvas.disc(centre, radius, theme.AGENT, max(radius * 0.17, 3 / canvas.scale))
-    else:
-        canvas.disc(centre, radius + rim, theme.PAPER)
-        canvas.disc(centre, radius, theme.AGENT)
-
-
-def draw_cross(canvas: Canvas, centre: Point, reach: float, colour: theme.Colour) -> None:
-    x, y = centre
-    for lean in (reach, -reach):
-        canvas.line([(x - reach, y - lean), (x + reach, y + lean)], colour, reach * 0.55)
