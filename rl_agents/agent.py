@@ -1,28 +1,29 @@
 """The protocol that every agent speaks, and the hooks that an algorithm fills in."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rl_agents.choices import kept_to, sample_action
 from rl_agents.errors import DivergenceError, MismatchError
-from rl_agents.part import Part, within
-from rl_agents.spaces import Numbering, action_numbering, facts_of, known_model
-from rl_envs.arrays import Floats, Ints
+from rl_agents.part import Fitted, Part, within
+from rl_agents.signatures import full_signature, refuse_unknown
+from rl_agents.spaces import Env, Numbering, action_numbering, facts_of, known_model
+from rl_envs.arrays import Bools, Floats, Ints
 from rl_envs.building import state_mask
 from rl_envs.checks import whole_number
 
 if TYPE_CHECKING:
     import os
 
-    import gymnasium as gym
-
     from rl_agents.training.bookmark import Bookmark
 
 NO_ACTION = -1
 ANY_START = -1
-# Sets an agent's stream apart from that of an env with the same seed.
-_AGENT_STREAM = (0xA6E27,)
+# These set an agent's streams apart from that of an env with the same seed.
+_TRAINING_STREAM, _PREDICT_STREAM = 0xA6E27, 0xA6E28
 
 
 class Agent(Part):
@@ -35,23 +36,34 @@ class Agent(Part):
     """
 
     gamma = within(0, 1)
+    starts = Fitted(lambda agent, name, starts: agent._start_states(starts))
+
+    def __init_subclass__(cls) -> None:
+        cls.__signature__ = full_signature(cls)  # type: ignore[attr-defined]
 
     def __init__(
         self,
-        env: "gym.Env[Any, Any]",
+        env: Env,
         *,
         gamma: float | None = None,
         starts: ArrayLike | str | None = None,
         seed: int | None = None,
+        **unknown: Any,
     ) -> None:
+        refuse_unknown(type(self), unknown)
         self.actions = action_numbering(env)
         self.observations = self.number_observations(env)
         self.n_states, self.n_actions = self.observations.count, self.actions.count
-        self.legal, self.terminal, own_gamma = facts_of(env, known_model(env), self.n_states, self.n_actions)
+        model = known_model(env)
+        self.legal, self.terminal, own_gamma = facts_of(env, model, self.n_states, self.n_actions)
+        self.can_start_anywhere = model is not None and model.sensor is None
         self.gamma = own_gamma if gamma is None else gamma
-        self.starts = self._start_states(starts)
+        self.starts = starts
         entropy = None if seed is None else whole_number("seed", seed)
-        self.rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=_AGENT_STREAM))
+        self.rng, self.predict_rng = (
+            np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=(stream,)))
+            for stream in (_TRAINING_STREAM, _PREDICT_STREAM)
+        )
         self.visits = np.zeros((self.n_states, self.n_actions), dtype=np.int64)
         self.steps = self.episodes = 0
         self.state = 0
@@ -76,6 +88,8 @@ class Agent(Part):
         """Learn from what `env.step` returned. Return the next action, or None once the episode is over."""
         if self.action == NO_ACTION:
             raise RuntimeError("no episode is under way: call agent.reset(*env.reset()) first")
+        if not math.isfinite(reward):
+            raise DivergenceError(f"the env paid a reward of {reward}, which would make the values diverge")
         if self.needs_room():
             self.make_room()
         next_state = self.observe(observation, None if terminated else info)
@@ -92,13 +106,42 @@ class Agent(Part):
         """The (S, A) policy that the agent has learned, or that it evaluates."""
         raise NotImplementedError
 
+    @property
+    def behaviour(self) -> Floats:
+        """The (S, A) policy that the agent follows while it learns."""
+        return self.policy
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = False,
+        action_masks: ArrayLike | None = None,
+    ) -> tuple[Any, None]:
+        """Return the action of `policy` for one observation, or an array of them for a batch, and None.
+
+        This is Stable-Baselines3's call. `deterministic` takes the first of the likeliest actions. Nothing
+        is learned, and training goes on as if the call had not been made.
+        """
+        batch = self.observations.split(observation)
+        points = [observation] if batch is None else batch
+        masks = None if action_masks is None else self._checked_masks(action_masks, len(points))
+        actions = np.zeros(len(points), dtype=np.int64)
+        for row, point in enumerate(points):
+            number = self.state_of(point)
+            chances = self.policy_in(number, self.legal[number] if masks is None else masks[row])
+            actions[row] = chances.argmax() if deterministic else sample_action(chances, self.predict_rng)
+        actions += self.actions.firsts[0]
+        return (actions[0] if batch is None else actions), None
+
     def save(self, path: "str | os.PathLike[str]") -> None:
         """Write the agent to one file, for `rl_agents.load`."""
         from rl_agents.saving import save
 
         save(self, path)
 
-    def check_fits(self, env: "gym.Env[Any, Any]") -> None:
+    def check_fits(self, env: Env) -> None:
         """Raise a `MismatchError` unless `env` has the spaces that this agent was made for."""
         actions, observations = action_numbering(env), self.number_observations(env)
         if (actions, observations) != (self.actions, self.observations):
@@ -129,9 +172,17 @@ class Agent(Part):
     def make_room(self) -> None:
         """Grow the buffers. This always runs in Python."""
 
-    def number_observations(self, env: "gym.Env[Any, Any]") -> Numbering:
+    def number_observations(self, env: Env) -> Any:
         """Return how observations become the state numbers that the rules see."""
         return Numbering.of(env.observation_space)
+
+    def state_of(self, observation: Any) -> int:
+        """Return the state number of an observation."""
+        return self.observations.number(observation)
+
+    def policy_in(self, state: int, legal: Bools) -> Floats:
+        """Return the row of `policy` for `state`, kept to the `legal` actions."""
+        return kept_to(self.policy[state], legal)
 
     # What rules may call.
 
@@ -174,7 +225,7 @@ class Agent(Part):
 
     def observe(self, observation: Any, info: dict[str, Any] | None) -> int:
         """Return the state number of an observation, and note its mask."""
-        state = self.observations.number(observation)
+        state = self.state_of(observation)
         if info and (mask := info.get("action_mask")) is not None:
             if len(mask) != self.n_actions or not np.count_nonzero(mask):
                 raise MismatchError(
@@ -185,14 +236,25 @@ class Agent(Part):
 
     def check_finite(self) -> None:
         """Raise if a table of values holds infinity or NaN."""
-        for name in ("q", "v", "weights"):
+        for name in ("q", "v", "weights", "preferences"):
             table = vars(self).get(name)
             if isinstance(table, np.ndarray) and not np.isfinite(table).all():
                 raise DivergenceError
 
+    def _checked_masks(self, action_masks: ArrayLike, rows: int) -> Bools:
+        masks = np.atleast_2d(np.asarray(action_masks, dtype=bool))
+        if masks.shape not in ((rows, self.n_actions), (1, self.n_actions)) or not masks.any(axis=1).all():
+            raise MismatchError(
+                f"action_masks must allow one of {self.n_actions} actions for each of {rows} observations, "
+                f"got {action_masks!r}"
+            )
+        return np.broadcast_to(masks, (rows, self.n_actions))
+
     def _start_states(self, starts: ArrayLike | str | None) -> Ints:
         if starts is None:
             return np.zeros(0, dtype=np.int64)
+        if not isinstance(self.observations, Numbering):
+            raise MismatchError("starts are state numbers, and continuous observations have none")
         if isinstance(starts, str):
             if starts != "all":
                 raise ValueError(

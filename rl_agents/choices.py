@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rl_agents.errors import DivergenceError
+from rl_agents.errors import DivergenceError, MismatchError
 from rl_envs.arrays import Bools, Floats
 
 
@@ -43,6 +43,17 @@ def count_legal(legal: Bools) -> int:
     return count
 
 
+def greedy_share(values: Floats, legal: Bools, action: int) -> float:
+    """Return the probability of `action` under the greedy policy, which shares ties equally."""
+    best = best_value(values, legal)
+    if not (legal[action] and values[action] == best):
+        return 0.0
+    ties = 0
+    for other in range(len(values)):
+        ties += 1 if legal[other] and values[other] == best else 0
+    return 1 / ties
+
+
 def random_action(legal: Bools, rng: np.random.Generator) -> int:
     """Return a legal action, uniformly."""
     count = count_legal(legal)
@@ -67,6 +78,51 @@ def sample_action(probabilities: Floats, rng: np.random.Generator) -> int:
     return choice
 
 
+def legal_total(weights: Floats, legal: Bools) -> float:
+    """Return the weight that one row of a policy gives to the legal actions."""
+    total = 0.0
+    for action in range(len(weights)):
+        total += weights[action] if legal[action] else 0.0
+    if total == 0:
+        raise MismatchError("the env's action mask forbids every action that the policy takes in this state")
+    return total
+
+
+def legal_share(weights: Floats, legal: Bools, action: int) -> float:
+    """Return the probability that `sample_legal` gives to `action`."""
+    return weights[action] / legal_total(weights, legal) if legal[action] else 0.0
+
+
+def sample_legal(weights: Floats, legal: Bools, rng: np.random.Generator) -> int:
+    """Return a legal action in proportion to `weights`, which may have been set before the mask was met."""
+    remaining, choice = rng.random() * legal_total(weights, legal), 0
+    for action in range(len(weights)):
+        weight = weights[action] if legal[action] else 0.0
+        choice = action if (weight > 0) & (remaining >= 0) else choice
+        remaining -= weight
+    return choice
+
+
+def softmax(values: Floats, legal: Bools, temperature: float, probabilities: Floats) -> None:
+    """Write probabilities in proportion to exp(value / temperature), without overflow."""
+    best, total = best_value(values, legal), 0.0
+    for action in range(len(values)):
+        probabilities[action] = math.exp(float(values[action] - best) / temperature) if legal[action] else 0.0
+        total += probabilities[action]
+    if not total >= 1:
+        raise DivergenceError
+    for action in range(len(values)):
+        probabilities[action] /= total
+
+
+def expectation(values: Floats, weights: Floats, legal: Bools) -> float:
+    """Return the mean value of an action that `sample_legal` draws."""
+    total = 0.0
+    for action in range(len(values)):
+        total += weights[action] * values[action] if legal[action] else 0.0
+    return total / legal_total(weights, legal)
+
+
 def greedy_policy(q: Floats, legal: Bools) -> Floats:
     """Return the (S, A) policy that shares each state equally among its best legal actions."""
     if not np.isfinite(q).all():
@@ -74,3 +130,10 @@ def greedy_policy(q: Floats, legal: Bools) -> Floats:
     values = np.where(legal, q, -np.inf)
     best = values == values.max(axis=-1, keepdims=True)
     return best / best.sum(axis=-1, keepdims=True)
+
+
+def kept_to(policy: Floats, legal: Bools) -> Floats:
+    """Return a policy, or one row of it, on the legal actions alone; uniform where it has none of them."""
+    kept = policy * legal
+    kept = np.where(kept.any(axis=-1, keepdims=True), kept, legal)
+    return kept / np.maximum(kept.sum(axis=-1, keepdims=True), np.finfo(float).tiny)

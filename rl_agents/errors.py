@@ -1,6 +1,10 @@
 """What can go wrong while learning."""
 
-__all__ = ["DivergenceError", "MismatchError", "NotCompiledWarning"]
+__all__ = ["CoverageError", "DivergenceError", "MismatchError", "NotCompiledWarning"]
+
+
+class CoverageError(ValueError):
+    """A behaviour policy never takes an action that the target policy may take."""
 
 
 class DivergenceError(ArithmeticError):
@@ -16,3 +20,10 @@ class MismatchError(ValueError):
 
 class NotCompiledWarning(UserWarning):
     """An agent's code runs in the plain Python loop, because Numba cannot compile it."""
+
+
+def finite(value: float) -> float:
+    """Return `value`, or raise if it is NaN or so large that the next update might overflow."""
+    if not abs(value) < 1e200:
+        raise DivergenceError
+    return value

@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from rl_envs.checks import number
+import numpy as np
+
+from rl_envs.checks import number, whole_number
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Part:
@@ -16,14 +20,18 @@ class Part:
     """
 
     def __repr__(self) -> str:
-        settings = [name for name in vars(self) if isinstance(getattr(type(self), name, None), Setting)]
-        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in settings)})"
+        settings = [
+            f"{name}={value!r}"
+            for name, value in vars(self).items()
+            if isinstance(getattr(type(self), name, None), Setting) and not isinstance(value, np.ndarray)
+        ]
+        return f"{type(self).__name__}({', '.join(settings)})"
 
 
 class Setting:
     """An attribute that `check(name, value)` vets on every assignment. Reading it costs nothing extra."""
 
-    def __init__(self, check: Callable[[str, Any], Any]) -> None:
+    def __init__(self, check: Callable[..., Any]) -> None:
         self.check = check
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -37,6 +45,41 @@ class Setting:
         def __get__(self, part: Part | None, owner: type) -> Any: ...
 
 
+class Fitted(Setting):
+    """A setting that must suit its owner, so `check(part, name, value)` vets it."""
+
+    def __set__(self, part: Part, value: Any) -> None:
+        # `table += x` assigns the table to itself.
+        if self.name not in vars(part) or value is not vars(part)[self.name]:
+            vars(part)[self.name] = self.check(part, self.name, value)
+
+
 def within(low: float = -math.inf, high: float = math.inf, *, above: bool = False) -> Setting:
     """Return a setting that holds a finite float in [low, high], or in (low, high] if `above`."""
     return Setting(lambda name, value: number(name, value, low, high, above=above))
+
+
+def at_least(low: int) -> Setting:
+    """Return a setting that holds a whole number from `low` up."""
+    return Setting(lambda name, value: whole_number(name, value, low, 2**62))
+
+
+def flag() -> Setting:
+    """Return a setting that holds True or False."""
+
+    def check(name: str, value: Any) -> bool:
+        if not isinstance(value, bool | np.bool_):
+            raise TypeError(f"{name} must be True or False, got {value!r}")
+        return bool(value)
+
+    return Setting(check)
+
+
+def compiled_as(loop: Function) -> Callable[[Function], Function]:
+    """Give a NumPy function a `loop` to compile in its place. The two must agree bit for bit."""
+
+    def mark(function: Function) -> Function:
+        vars(function)["compiled_as"] = loop
+        return function
+
+    return mark

@@ -17,6 +17,7 @@ _dispatchers: dict[Hashable, Any] = {}
 
 def jit(function: FunctionType, checked: bool) -> Any:
     """Return a dispatcher for `function` that inlines into its caller. `checked` turns bounds checks on."""
+    function = vars(function).get("compiled_as", function)
     key = (function, frozen(function), checked)
     if key not in _dispatchers:
         scope = dict(function.__globals__)
