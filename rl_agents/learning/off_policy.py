@@ -203,5 +203,5 @@ class OffPolicyMonteCarloControl(WeightedQ, ControlAgent):
     def adopt(self, exploration: Exploration) -> Exploration:
         own = super().adopt(exploration)
         if isinstance(own, FixedPolicy):
-            check_coverage(self, self.legal * 1.0, np.asarray(own.table))
+            check_coverage(self, self.legal.astype(np.float64), np.asarray(own.table))
         return own
