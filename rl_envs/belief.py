@@ -46,12 +46,12 @@ class BeliefWrapper(gym.Wrapper[NDArray[np.float32], Any, Any, Any], RecordConst
         return self._adopt(belief), float(reward), terminated, truncated, info
 
     def _adopt(self, belief: Floats) -> NDArray[np.float32]:
-        # The env draws the belief, so it gets to see it too.
+        # The env's scene draws the belief.
         self.belief = self.unwrapped.belief = belief  # type: ignore[attr-defined]
         return belief.astype(np.float32)
 
 
-class DiscreteBeliefWrapper(gym.ObservationWrapper[int, Any, Any], RecordConstructorArgs):
+class DiscreteBeliefWrapper(gym.ObservationWrapper[Any, Any, Any], RecordConstructorArgs):
     """Numbers beliefs for tabular learners, by the likeliest state and how likely it is, in `levels` bands.
 
     There are `S * levels` observations. `env` is a POMDP, with or without a `BeliefWrapper`.

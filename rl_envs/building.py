@@ -58,6 +58,7 @@ def build_fields(n_states: int, n_actions: int, outcomes: Outcomes, details: Det
         return f"{named('state', state, labels)}, {named('action', action, action_names)}"
 
     terminal = state_mask("terminal", details.get("terminal", ()), n_states)
+    start = start_distribution(details.get("start"), terminal)
     legal = _legal(details.get("legal"), terminal, n_actions, labels)
     pairs, columns = _sorted_columns(outcomes, legal & ~terminal[:, None], describe)
     counts = np.bincount(pairs, minlength=legal.size)
@@ -69,7 +70,7 @@ def build_fields(n_states: int, n_actions: int, outcomes: Outcomes, details: Det
         "reward_std": None,
         **columns,
         "offsets": offsets,
-        "start": start_distribution(details.get("start"), terminal),
+        "start": start,
         "terminal": terminal,
         "legal": legal,
     }
@@ -157,6 +158,8 @@ def _legal(given: ArrayLike | None, terminal: Bools, n_actions: int, labels: Seq
 def _sensor(sensor: Sensor | None, legal: Bools) -> Sensor | None:
     if sensor is None:
         return None
+    if not isinstance(sensor, Sensor):
+        raise TypeError(f"sensor must be a Sensor, as in Sensor(O), got {type(sensor).__name__}")
     actions, states, _ = sensor.after_step.shape
     if states != legal.shape[0] or actions not in (1, legal.shape[1]):
         raise ModelError(
@@ -178,17 +181,17 @@ def _sorted_columns(
     except ValueError:
         shapes = ", ".join(str(np.shape(column)) for column in outcomes)
         raise ModelError(f"the outcome arrays differ in shape: {shapes}") from None
-    pairs = np.ravel(
-        _indices("states", given.states, n_states) * n_actions + _indices("actions", given.actions, n_actions)
-    )
-    keep = np.flatnonzero(used.ravel()[pairs] & (np.ravel(given.probabilities) != 0))
-    pairs = pairs[keep]
-    if (pairs[1:] < pairs[:-1]).any():
-        order = np.argsort(pairs, kind="stable")
-        pairs, keep = pairs[order], keep[order]
+    check_size(n_states, n_actions, np.size(given.states))
+    # Scalars and broadcast axes are spelled out only for the outcomes that are kept, to save memory.
+    pairs = _indices("states", outcomes.states, n_states) * n_actions
+    pairs = pairs + _indices("actions", outcomes.actions, n_actions)
+    keep = used.ravel()[pairs] & (given.probabilities != 0)
+    pairs = np.broadcast_to(pairs, keep.shape)[keep]
+    order = np.argsort(pairs, kind="stable") if (pairs[1:] < pairs[:-1]).any() else slice(None)
+    pairs = pairs[order]
 
     def column(name: str, dtype: type | None, rule: str, holds: Callable[[Any], Bools]) -> Any:
-        values: Any = np.ravel(getattr(given, name))[keep]
+        values: Any = getattr(given, name)[keep][order]
         values = values if dtype is None else values.astype(dtype, copy=False)
         if not (good := holds(values)).all():
             first = np.argmin(good)
@@ -206,7 +209,7 @@ def _sorted_columns(
         "next_states": column("next_states", None, rule, is_state).astype(np.int32, copy=False),
         "probabilities": column("probabilities", float, "a probability must be from 0 to 1", is_size),
         "rewards": column("rewards", float, "a reward must be finite", np.isfinite),
-        "ends": np.ravel(given.ends)[keep].astype(bool, copy=False),
+        "ends": np.asarray(given.ends)[keep][order].astype(bool, copy=False),
     }
     if np.any(outcomes.reward_std):
         columns["reward_std"] = column("reward_std", float, "a reward's spread must be 0 or more", is_size)
@@ -245,8 +248,9 @@ def _fill_in(
     # A terminal state borrows the first outcome for a moment, to be overwritten below.
     sizes[terminal], firsts[terminal] = 1, 0
     offsets = np.append(0, sizes.cumsum())
-    sources = np.repeat(firsts.ravel() - offsets[:-1], sizes.ravel())
-    sources += np.arange(offsets[-1])
+    check_size(len(terminal), legal.shape[1], int(offsets[-1]))
+    sources = np.repeat((firsts.ravel() - offsets[:-1]).astype(np.int32), sizes.ravel())
+    sources += np.arange(offsets[-1], dtype=np.int32)
     absorbing = offsets[:-1].reshape(legal.shape)[terminal]
     values = {"next_states": np.flatnonzero(terminal)[:, None], "probabilities": 1, "ends": True}
     for name in columns:

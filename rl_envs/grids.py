@@ -17,13 +17,15 @@ from rl_envs.sensor import Sensor
 
 MAX_CELLS = 4_000_000
 MAX_SENSED_CELLS = 250_000
+PIT_REWARD = -100.0
 _MOVE_NAMES = {move: name for name, move in (COMPASS | DIAGONALS).items()}
 _ENDS = (Cell.GOAL, Cell.PIT)
 _NEVER_OCCUPIED = (Cell.WALL, Cell.CLIFF)
 
 
-def check_grid_size(height: int, width: int, limit: int = MAX_CELLS) -> None:
+def check_grid_size(shape: tuple[int, ...], limit: int = MAX_CELLS) -> None:
     """Refuse an oversized map before anything is allocated for it."""
+    height, width = shape
     if height * width > limit:
         raise ModelError(f"a map of {height:,} x {width:,} cells is past the limit of {limit:,} cells")
 
@@ -31,8 +33,8 @@ def check_grid_size(height: int, width: int, limit: int = MAX_CELLS) -> None:
 def grid_model(layout: GridLayout, gamma: float = 1.0) -> TabularModel:
     """Return the exact model of a grid."""
     hidden = layout.sensor_noise is not None
-    check_grid_size(layout.height, layout.width, MAX_SENSED_CELLS if hidden else MAX_CELLS)
-    _check_numbers(layout)
+    check_grid_size(layout.cells.shape, MAX_SENSED_CELLS if hidden else MAX_CELLS)
+    _check(layout)
     # Models are shared between envs, so nobody may change their arrays.
     layout.cells.flags.writeable = layout.rewards.flags.writeable = False
     cells = layout.cells.ravel()
@@ -53,7 +55,7 @@ def grid_model(layout: GridLayout, gamma: float = 1.0) -> TabularModel:
         terminal=terminal,
         gamma=gamma,
         labels=labels,
-        action_names=[_MOVE_NAMES.get(move, str(move)) for move in layout.moves],
+        action_names=[_MOVE_NAMES[move] for move in layout.moves],
         layout=layout,
         **details,
     )
@@ -61,8 +63,8 @@ def grid_model(layout: GridLayout, gamma: float = 1.0) -> TabularModel:
 
 @cached_model
 def plain_grid(cells: Cells, gamma: float = 1.0, **settings: Any) -> TabularModel:
-    """Return the model of a grid whose cells pay nothing of their own. `settings` go to `GridLayout`."""
-    return grid_model(GridLayout(cells, np.zeros(cells.shape), **settings), gamma)
+    """Return the model of a grid where only pits have a reward. `settings` go to `GridLayout`."""
+    return grid_model(GridLayout(cells, np.where(cells == Cell.PIT, PIT_REWARD, 0.0), **settings), gamma)
 
 
 def edit_cell(model: TabularModel, row: int, column: int, kind: Cell | str) -> TabularModel:
@@ -85,20 +87,33 @@ def edit_cell(model: TabularModel, row: int, column: int, kind: Cell | str) -> T
     if old == Cell.EXIT or (old in (Cell.START, Cell.GOAL) and np.count_nonzero(layout.cells == old) == 1):
         role = "an exit" if old == Cell.EXIT else f"the only {old.name.lower()}"
         raise ModelError(f"cell {cell} is {role}, so it cannot be changed")
-    if any(cell in (jump.source, jump.target) for jump in layout.jumps):
-        raise ModelError(f"cell {cell} is one end of a jump, so it cannot be changed")
     cells, rewards = layout.cells.copy(), layout.rewards.copy()
-    alike = layout.rewards[layout.cells == new]
-    cells[cell], rewards[cell] = new, alike[0] if new in _ENDS and alike.size else 0.0
+    cells[cell], rewards[cell] = new, PIT_REWARD if new == Cell.PIT else 0.0
+    if new in _ENDS and new in layout.cells:
+        rewards[cell] = layout.rewards[layout.cells == new][0]
     return grid_model(replace(layout, cells=cells, rewards=rewards), model.gamma)
 
 
-def _check_numbers(layout: GridLayout) -> None:
+def _check(layout: GridLayout) -> None:
     number("slip", layout.slip, 0, 1)
     number("step_reward", layout.step_reward)
     number("cliff_reward", layout.cliff_reward)
     if layout.bump_reward is not None:
         number("bump_reward", layout.bump_reward)
+    if layout.rewards.shape != layout.cells.shape:
+        raise ModelError(
+            f"rewards must have the map's shape {layout.cells.shape}, got {layout.rewards.shape}"
+        )
+    if len(layout.wind) not in (0, layout.width):
+        raise ModelError(
+            f"wind must have an entry for each of {layout.width} columns, got {len(layout.wind)}"
+        )
+    if unknown := set(layout.moves) - _MOVE_NAMES.keys():
+        raise ModelError(f"a move must lead to one of the eight neighbours, got {min(unknown)}")
+    for jump in layout.jumps:
+        source, target = (layout.cells[place("a jump", end, layout.cells.shape)] for end in jump[:2])
+        if source in _ENDS + _NEVER_OCCUPIED or target in _NEVER_OCCUPIED:
+            raise ModelError(f"the jump from {jump.source} to {jump.target} needs both cells to stay open")
 
 
 def _outcomes(layout: GridLayout, states: Ints, starts: Ints) -> Outcomes:
@@ -181,7 +196,7 @@ def _return_falls(outcomes: Outcomes, fallen: Bools, starts: Ints) -> Outcomes:
     if len(starts) == 1 or not fallen.any():
         np.asarray(outcomes.next_states)[fallen] = starts[0]
         return outcomes
-    check_size(*fallen.shape[:2], outcomes=fallen.size + np.count_nonzero(fallen) * len(starts))
+    check_size(len(fallen), fallen.shape[1], fallen.size + int(fallen.sum()) * len(starts))
     repeats = np.where(fallen, len(starts), 1).ravel()
     states, actions, next_states, chances, rewards = (
         np.repeat(np.broadcast_to(column, fallen.shape), repeats) for column in outcomes[:5]

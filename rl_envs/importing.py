@@ -1,6 +1,7 @@
 """Readers that turn other descriptions of a problem into a list of outcomes."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeAlias
 
 import gymnasium as gym
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_envs.building import Details, Outcomes
-from rl_envs.checks import ModelError, check_size
+from rl_envs.checks import SUM_TOLERANCE, ModelError, check_size
 from rl_envs.wrappers import opaque_wrapper
 
 Reading: TypeAlias = tuple[int, int, Outcomes, dict[str, Any]]
@@ -30,7 +31,7 @@ def read_dynamics(
         raise ModelError(f"the state {twice!r} is listed twice")
 
     def number_of(label: Hashable, role: str) -> int:
-        if label not in numbers:
+        if not isinstance(label, Hashable) or label not in numbers:
             raise ModelError(f"{role} {label!r}, which is not among the states")
         return numbers[label]
 
@@ -44,14 +45,14 @@ def read_dynamics(
         for action, name in enumerate(() if state in ends else actions):
             where = f"state {label!r}, action {name!r}"
             for outcome in dynamics(label, name) or ():
-                if not isinstance(outcome, tuple | list) or len(outcome) not in (3, 4) or not outcome[0] >= 0:
+                if not _is_outcome(outcome):
                     raise ModelError(f"{where}: expected (probability, next_state, reward), got {outcome!r}")
                 probability, next_label, reward, spread = (*outcome, 0.0)[:4]
                 key = (state, action, number_of(next_label, f"{where} leads to"), reward, spread)
                 chances[key] = chances.get(key, 0.0) + probability
                 legal[state, action] = True
     distribution = np.zeros(len(labels))
-    for label, probability in (start if isinstance(start, Mapping) else {start: 1.0}).items():
+    for label, probability in start.items() if isinstance(start, Mapping) else [(start, 1.0)]:
         distribution[number_of(label, "start names")] = probability
     sources, taken, targets, rewards, spreads = zip(*chances, strict=True) if chances else [()] * 5
     outcomes = Outcomes(sources, taken, targets, list(chances.values()), rewards, False, spreads)
@@ -63,6 +64,13 @@ def read_dynamics(
         "action_names": actions,
     }
     return len(labels), len(actions), outcomes, found
+
+
+def _is_outcome(outcome: Any) -> bool:
+    if not isinstance(outcome, tuple | list) or len(outcome) not in (3, 4):
+        return False
+    numbers = (outcome[0], *outcome[2:])
+    return all(isinstance(each, float | int | Real | np.bool_) for each in numbers) and outcome[0] >= 0
 
 
 def read_arrays(P: Any, R: ArrayLike, details: Details) -> Reading:
@@ -88,12 +96,17 @@ def read_arrays(P: Any, R: ArrayLike, details: Details) -> Reading:
     paid = rewards[(states, actions, targets)[: rewards.ndim]]
     found = {}
     if "terminal" not in details:
-        counted = probabilities != 0
-        if np.shape(details.get("legal", ())) == (n_states, n_actions):
-            counted &= np.asarray(details["legal"], dtype=bool)[states, actions]
-        moving = np.bincount(states[counted & ((targets != states) | (paid != 0))], minlength=n_states)
-        # A state with no outcomes at all is a mistake to report, not a terminal state.
-        absorbing = (moving == 0) & (np.bincount(states[counted], minlength=n_states) > 0)
+        legal = np.ones((n_states, n_actions), dtype=bool)
+        if np.shape(details.get("legal", ())) == legal.shape:
+            legal = np.asarray(details["legal"], dtype=bool)
+        idle = (targets == states) & (paid == 0)
+        staying = np.zeros(legal.shape)
+        np.add.at(staying, (states[idle], actions[idle]), probabilities[idle])
+        # A row that does not sum to 1 is a mistake to report, even if it never leaves its state.
+        absorbs = np.abs(staying - 1) <= SUM_TOLERANCE
+        moving = ~idle & (probabilities != 0)
+        absorbs[states[moving], actions[moving]] = False
+        absorbing = (absorbs | ~legal).all(axis=1) & legal.any(axis=1)
         if np.shape(start := details.get("start", 0)) == absorbing.shape:
             absorbing &= np.asarray(start) == 0
         found["terminal"] = absorbing & ~absorbing.all()
@@ -102,6 +115,8 @@ def read_arrays(P: Any, R: ArrayLike, details: Details) -> Reading:
 
 def refuse_opaque_wrappers(env: gym.Env[Any, Any]) -> None:
     """Raise if a wrapper may make `env` a different problem from the one inside it."""
+    if not isinstance(env, gym.Env):
+        raise TypeError(f"expected a Gymnasium env, as from gym.make, got {env!r:.60}")
     if (wrapper := opaque_wrapper(env)) is not None:
         raise ModelError(
             f"the wrapper {type(wrapper).__name__} may change rewards, observations or actions, so the model "

@@ -26,7 +26,7 @@ class GridLabels(Sequence[Any]):
             return [self[each] for each in state]
         return "outside" if state == self.height * self.width else divmod(state, self.width)
 
-    def index(self, value: Any, *_: Any) -> int:  # type: ignore[override]
+    def index(self, value: Any, *_: Any) -> int:
         match value:
             case "outside" if self.outside:
                 return len(self) - 1
@@ -51,7 +51,7 @@ class RowLabels(Sequence[Any]):
             return [self[each] for each in state]
         return self.last if state == len(self.table) else tuple(self.table[state].tolist())
 
-    def index(self, value: Any, *_: Any) -> int:  # type: ignore[override]
+    def index(self, value: Any, *_: Any) -> int:
         if np.shape(value) == self.table.shape[1:]:
             if (found := np.flatnonzero((self.table == value).all(axis=1))).size:
                 return int(found[0])

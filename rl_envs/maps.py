@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -25,7 +26,7 @@ GRID_SYMBOLS = {
     "C": Cell.CLIFF,
     "E": Cell.EXIT,
 }
-MAX_MAP_BYTES = 8 * MAX_CELLS
+MAX_CHARACTERS = 8 * MAX_CELLS
 
 
 class MapError(ModelError):
@@ -57,11 +58,13 @@ def read_map(
     presets: Iterable[str] = (),
     needs: Iterable[Cell] = (Cell.START,),
 ) -> Map:
-    """Read a map from its text, a list of rows or a file. Spaces and the case of letters do not matter.
+    """Read a map from its text, a list of rows or a file. Case and the space around it do not matter.
 
     The map must have a cell of each kind in `needs`. `presets` are names to suggest for a mistyped one.
     """
     text, origin = _text_of(source, symbols, list(presets))
+    if len(text) > MAX_CHARACTERS:
+        raise MapError(f"{origin} is past the limit of {MAX_CHARACTERS:,} characters")
     try:
         return _parse(text, symbols, needs)
     except MapError as error:
@@ -93,9 +96,8 @@ def _text_of(source: MapSource, symbols: Mapping[str, Cell], presets: list[str])
 
 def _read_file(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_MAP_BYTES:
-            raise MapError(f"{path} is past the limit of {MAX_MAP_BYTES:,} bytes for a map")
-        return path.read_text(encoding="utf-8")
+        with path.open(encoding="utf-8", newline="") as file:
+            return file.read(MAX_CHARACTERS + 1)
     except OSError as error:
         raise MapError(f"cannot read the map {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -123,7 +125,9 @@ def _parse(text: str, symbols: Mapping[str, Cell], needs: Iterable[Cell]) -> Map
     if not rows:
         raise MapError("line 1, column 1: there are no cells")
     widths = np.array([len(row.symbols) for row in rows])
-    check_grid_size(len(rows), width := _usual(widths))
+    width = _usual(widths)
+    check_grid_size((len(rows), width))
+    _check_gaps(rows)
     for row in rows:
         if unknown := set(row.symbols) - symbols.keys():
             cell = min(map(row.symbols.index, unknown))
@@ -149,6 +153,21 @@ def _parse(text: str, symbols: Mapping[str, Cell], needs: Iterable[Cell]) -> Map
     for down, across in np.argwhere(cells[1:-1, 1:-1] == Cell.EXIT)[:1]:
         raise MapError(f"{rows[down + 1].place(across + 1)}: an exit must be on the border; G is a goal")
     return Map(cells, written)
+
+
+def _check_gaps(rows: list[_Row]) -> None:
+    """Refuse the gaps that could mean something: skipping them would silently give another map."""
+    for above, row in pairwise(rows):
+        if row.line > above.line + 1:
+            raise MapError(f"line {above.line + 1}, column 1: there is a blank line inside the map")
+    pieces = [len(row.text.split()) for row in rows]
+    if max(pieces) > 1 and pieces != [len(row.symbols) for row in rows]:
+        row = next(row for row, count in zip(rows, pieces, strict=True) if count > 1)
+        indent = len(row.text) - len(row.text.lstrip())
+        raise MapError(
+            f"line {row.line}, column {indent + len(row.text.split()[0]) + 1}: a space is not a cell; "
+            "write . for an open cell, and put spaces between all cells or none"
+        )
 
 
 def _usual(widths: NDArray[np.int_]) -> int:

@@ -25,7 +25,7 @@ def random_maze(
     """
     height = whole_number("height", height, 1)
     width = height if width is None else whole_number("width", width, 1)
-    check_grid_size(height, width)
+    check_grid_size((height, width))
     start = place("start", start, (height, width))
     goal = (height - 1, width - 1) if goal is None else place("goal", goal, (height, width))
     if start == goal:

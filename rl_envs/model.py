@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
@@ -153,7 +153,9 @@ class TabularModel:
     @cached_property
     def expected_rewards(self) -> Floats:
         """r(s, a) as an (S, A) array."""
-        return np.add.reduceat(self.probabilities * self.rewards, self.offsets[:-1]).reshape(self.legal.shape)
+        means = np.add.reduceat(self.probabilities * self.rewards, self.offsets[:-1])
+        means.flags.writeable = False
+        return means.reshape(self.legal.shape)
 
     @cached_property
     def cumulative(self) -> Floats:
@@ -189,6 +191,16 @@ class TabularModel:
         for table in (self.offsets, self.next_states, self.probabilities, self.rewards, self.ends):
             digest.update(table.data)
         return digest.hexdigest()[:16]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Derived tables such as `P` can be far larger than the model, so copies work them out again.
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
 
     def __repr__(self) -> str:
         return f"TabularModel({self.n_states} states, {self.n_actions} actions, gamma={self.gamma:g})"

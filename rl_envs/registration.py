@@ -14,7 +14,7 @@ _PROBLEMS: dict[str, tuple[str, int | None]] = {
     "Gambler-v0": ("gambler:make", 100_000),
     "CourseBlackjack-v0": ("blackjack:make", None),
     "InfiniteVariance-v0": ("infinite_variance:make", 1_000),
-    "Racetrack-v0": ("racetrack:make", 10_000),
+    "Racetrack-v0": ("racetrack:make", 50_000),
     "RandomWalk-v0": ("random_walk:make", 100_000),
     "WindyGridworld-v0": ("windy_gridworld:make", 10_000),
     "Cliff-v0": ("cliff:make", 10_000),

@@ -10,7 +10,7 @@ from rl_envs.arrays import Floats
 from rl_envs.caching import cached_model
 from rl_envs.checks import number, place
 from rl_envs.env import TabularEnv
-from rl_envs.grids import grid_model
+from rl_envs.grids import PIT_REWARD, grid_model
 from rl_envs.layouts import Cell, GridLayout, Jump
 from rl_envs.maps import GRID_SYMBOLS, Map, MapSource, fold_case, read_map
 from rl_envs.model import TabularModel
@@ -22,7 +22,7 @@ class Rules(NamedTuple):
 
     step_reward: float = -1.0
     goal_reward: float = 0.0
-    pit_reward: float = -100.0
+    pit_reward: float = PIT_REWARD
     cliff_reward: float = -100.0
     bump_reward: float | None = None
     slip: float = 0.0

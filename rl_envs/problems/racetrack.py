@@ -57,7 +57,7 @@ def make(*, track: MapSource = "left", noise: float = 0.1, render_mode: str | No
     """
     source = TRACKS.get(track.lower(), track) if isinstance(track, str) else track
     cells = read_map(source, SYMBOLS, presets=TRACKS, needs=(Cell.START, Cell.GOAL)).cells
-    check_grid_size(*cells.shape, limit=MAX_CELLS)
+    check_grid_size(cells.shape, MAX_CELLS)
     return TabularEnv(_model(cells, number("noise", noise, 0, 1)), render_mode)
 
 
@@ -91,7 +91,8 @@ def _model(cells: Cells, noise: float) -> TabularModel:
     check_size(finish + 1, len(ACCELERATIONS), outcomes=int(repeats.sum()))
     next_states = np.repeat(np.where(results == _FINISH, finish, cars.searchsorted(results)), repeats)
     next_states[np.repeat(crashed, repeats)] = np.tile(starts, np.count_nonzero(crashed))
-    states, actions, chances = (np.repeat(each, repeats) for each in (states, actions, chances / repeats))
+    states, actions = states.repeat(repeats), actions.repeat(repeats)
+    chances = np.repeat(chances / repeats, repeats)
 
     table = np.column_stack(np.unravel_index(cars, shape))
     table.flags.writeable = False
