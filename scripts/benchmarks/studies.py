@@ -1,0 +1,23 @@
+"""`compare` beside vmapped JAX, and how it grows with the runs and the episodes."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import rl_envs  # noqa: F401
+from benchmarks.timing import Row, best_times
+from rl_agents import QLearning, compare
+
+AGENTS = {"Q-learning": partial(QLearning, alpha=0.5, epsilon=0.1)}
+
+
+def measure() -> Iterator[Row]:
+    from benchmarks._jax_peer import q_learning_job
+
+    study = partial(compare, AGENTS, "Cliff-v0", progress=False)
+    runs, steps = 100, 100_000
+    ours, peer = best_times(partial(study, runs=runs, steps=steps), q_learning_job(runs, steps))
+    work = "Q-learning on the cliff, 100 runs of 100,000 steps"
+    yield Row(work, runs * steps / ours, "steps/s", "JAX, vmapped", runs * steps / peer, 6)
+    for runs, episodes in ((100, 500), (1000, 500), (100, 5000), (5000, 1)):
+        (seconds,) = best_times(partial(study, runs=runs, episodes=episodes), repeats=3)
+        yield Row(f"The same, {runs:,} runs of {episodes:,} episodes", seconds, "s")
