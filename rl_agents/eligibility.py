@@ -64,7 +64,7 @@ def _add_each(table: Floats, traces: Traces, delta: float, alpha: Any, updates: 
     keys, values, step = traces.keys, traces.values, delta * traces.scale
     for place in range(traces.count):
         key = keys[place]
-        table[key] += current(alpha, updates[key], episode) * step * values[place]
+        table.flat[key] += current(alpha, updates.flat[key], episode) * step * values[place]
 
 
 @compiled_as(_add_each)
@@ -72,7 +72,8 @@ def _add(table: Floats, traces: Traces, delta: float, alpha: Any, updates: Ints,
     if isinstance(alpha, Schedule):
         _add_each(table, traces, delta, alpha, updates, episode)
     else:
-        table[traces.keys[: traces.count]] += alpha * (delta * traces.scale) * traces.values[: traces.count]
+        live = slice(traces.count)
+        table.reshape(-1)[traces.keys[live]] += alpha * (delta * traces.scale) * traces.values[live]
 
 
 class TraceAgent(Agent):
@@ -112,7 +113,7 @@ class TraceAgent(Agent):
 
     def mark(self, entry: int, amount: float) -> None:
         """Raise the trace of one entry of the flattened table."""
-        self.updates.ravel()[entry] += 1
+        self.updates.flat[entry] += 1
         self.eligibility.mark(entry, amount, self.replacing)
 
     def mark_pair(self, state: int, action: int) -> None:
@@ -121,5 +122,4 @@ class TraceAgent(Agent):
 
     def move_traced(self, delta: float) -> None:
         """table ← table + α δ E."""
-        table, updates = self.traced.ravel(), self.updates.ravel()
-        _add(table, self.eligibility, finite(delta), self.alpha, updates, self.episodes + 1)
+        _add(self.traced, self.eligibility, finite(delta), self.alpha, self.updates, self.episodes + 1)
