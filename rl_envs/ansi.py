@@ -33,7 +33,7 @@ def text_frame(model: TabularModel, snapshot: Snapshot) -> str:
     if (belief := snapshot.belief) is not None:
         likeliest = np.argsort(-belief, kind="stable")[:4].tolist()
         lines.append(
-            "belief: " + ", ".join(f"{model.labels[s]} {belief[s]:.0%}" for s in likeliest if belief[s])
+            "belief: " + ", ".join(f"{model.labels[s]} {belief[s]:.1%}" for s in likeliest if belief[s])
         )
     lines.append(status(model, snapshot))
     return "".join(one_line(line) + "\n" for line in lines if line)

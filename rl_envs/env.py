@@ -133,6 +133,12 @@ class TabularEnv(gym.Env[Any, Any]):
                 self._show()
         return observation, reward, terminated, False, {"action_mask": mask.copy()}
 
+    def skip_to(self, state: int) -> None:
+        """Take up a state that was reached without `step`, and forget the recorded steps."""
+        self.state = state
+        if self._record:
+            self._record.forget()
+
     def snapshot(self) -> Snapshot:
         """Return the present moment for a scene to draw. Steps are recorded only under a `render_mode`."""
         record, model = self._record, self.model

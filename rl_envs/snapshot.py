@@ -61,6 +61,10 @@ class Record:
 
     def start_run(self) -> None:
         self.episode = 0
+        self.forget()
+
+    def forget(self) -> None:
+        self.state = None
         self.steps.clear()
         self.pulls = self.pulls and [0] * len(self.pulls)
 

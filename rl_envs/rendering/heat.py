@@ -107,7 +107,9 @@ class CellOverlay:
     def draw_traces(self) -> list[Scale]:
         if self.layers.traces is None or self.board.side < DETAILED:
             return []
-        self.board.dots(self.cells(self.layers.traces) * self.ground.free, theme.tint(theme.TRACE, 0.7))
+        self.board.dots(
+            np.where(self.ground.free, self.cells(self.layers.traces), 0), theme.tint(theme.TRACE, 0.7)
+        )
         return [replace(self.layers.scale("traces"), as_dots=True)]
 
     def annotate(self) -> None:

@@ -32,7 +32,7 @@ class Overlay:
     visits: Any = None
     """(S,) or (S, A) counts."""
     error: Any = None
-    """(S,) or (S, A): the estimate minus the exact answer."""
+    """(S,) or (S, A): the estimate minus the exact answer. Of a row, the largest in size is drawn."""
     true_v: Any = None
     """(S,) exact values. Charts draw them beside `v`; everywhere they hold the colour scale still."""
     true_q: Any = None
@@ -60,11 +60,7 @@ class Layers:
         self.pair_traces, self.pair_visits = self._table(overlay, "traces"), self._table(overlay, "visits")
         self.traces = _by_state(self.pair_traces, np.maximum)
         self.visits = _by_state(self.pair_visits, np.add)
-        self.error = self._table(overlay, "error")
-        if self.error is not None and self.error.ndim == 2:
-            errors = np.where(self.legal, self.error, np.nan)
-            low, high = np.fmin.reduce(errors, axis=1), np.fmax.reduce(errors, axis=1)
-            self.error = np.where(-low > high, low, high)
+        self.error = self._worst(self._table(overlay, "error"))
         self.highlight: Ints = np.asarray(overlay.highlight, dtype=np.intp).ravel()
         if ((self.highlight < 0) | (self.highlight >= rows)).any():
             raise ValueError(f"the overlay's highlight must hold numbers from 0 to {rows - 1}")
@@ -109,6 +105,12 @@ class Layers:
 
     def _masked(self, q: Floats | None) -> Floats | None:
         return None if q is None else np.where(self.legal & ~self.terminal[:, None], q, np.nan)
+
+    def _worst(self, errors: Floats | None) -> Floats | None:
+        if errors is None or errors.ndim == 1:
+            return errors
+        low, high = (_by_state(self._masked(errors), extreme) for extreme in (np.fmin, np.fmax))
+        return np.where(-low > high, low, high)
 
     def _best_actions(self, policy: Floats | None) -> Bools | None:
         if policy is None:

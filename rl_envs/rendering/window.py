@@ -1,6 +1,7 @@
 """A window that shares pygame with other windows, and outlives other people's `pygame.quit()`."""
 
 import os
+import sys
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -17,15 +18,22 @@ _watching_quit = False
 
 def has_screen() -> bool:
     """Return whether anyone could see a window. With no screen, SDL silently draws into memory."""
+    # Asking SDL would have it print errors about each kind of screen that it fails to find.
+    if sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
+        return False
+    try:
+        _start_video()
+    except pygame.error:
+        return False
+    return pygame.display.get_driver() not in _NO_SCREEN_DRIVERS
+
+
+def _start_video() -> None:
     if not pygame.display.get_init():
         _drop_dead_windows()
         # Otherwise SDL turns SIGTERM into an event, and the process cannot be stopped.
         os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
-        try:
-            pygame.display.init()
-        except pygame.error:
-            return False
-    return pygame.display.get_driver() not in _NO_SCREEN_DRIVERS
+        pygame.display.init()
 
 
 class Window:
@@ -77,7 +85,7 @@ class Window:
 
     def _open(self) -> pygame.Window:
         global _watching_quit
-        has_screen()
+        _start_video()
         if self._native is None:
             self._native = pygame.Window(self.title, self._surface.size, resizable=True)
             self._native.minimum_size = self.minimum_size

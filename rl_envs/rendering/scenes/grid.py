@@ -1,6 +1,7 @@
 """Gridworlds: cliffs, mazes, wind, jumps and rewards."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from pygame import FRect
@@ -42,6 +43,7 @@ class GridScene(Scene):
         rim = max(side * 0.45, 12) if self.exits else 2
         self.map_area = FRect(rim, rim, side * layout.width, side * layout.height).inflate(2, 2)
         self.body = self.map_area.right + rim, self.map_area.bottom + rim + (34 if layout.wind else 0)
+        self._leg = lru_cache(maxsize=4096)(self._find_leg)
         self.caption = "  ·  ".join(self._rules())
 
     def board(self, canvas: Canvas) -> Board:
@@ -82,7 +84,7 @@ class GridScene(Scene):
             scales = overlay.fill()
             self._mark_cells(board, busy=True)
         if not overlay.has_numbers or layers.best is None:
-            marks.draw_trail(board, self._legs(snapshot.steps), 0.06 if busy else 0.11)
+            marks.draw_trail(board, filter(None, map(self._leg, snapshot.steps)), 0.06 if busy else 0.11)
         scales += overlay.draw_traces()
         if snapshot.last and (cliff := self._fall(snapshot.last)):
             marks.draw_cross(board, middle(cliff), 0.2, theme.PAPER)
@@ -164,17 +166,21 @@ class GridScene(Scene):
                 words = figure(reward, signed=True)
                 board.text(words, path[len(path) // 2], 0.22, colour, bold=True, backing=theme.PANEL)
 
-    def _legs(self, steps: tuple[Step, ...]) -> Iterator[tuple[Point, Point]]:
-        width, jumps = self.layout.width, [jump.source for jump in self.layout.jumps]
-        for step in steps:
-            source = divmod(step.state, width)
-            if step.next_state < self.layout.cells.size and source not in jumps:
-                target = self._fall(step) or divmod(step.next_state, width)
-                if target != source:
-                    # Stop short of a lettered cell's letter.
-                    start, end = middle(source), middle(target)
-                    gaps = [0.32 * (self.layout.cells[cell] == Cell.START) for cell in (source, target)]
-                    yield towards(start, end, gaps[0]), towards(end, start, gaps[1])
+    def _find_leg(self, step: Step) -> tuple[Point, Point] | None:
+        """Return the stretch of trail that a step leaves, if any."""
+        layout = self.layout
+        source = divmod(step.state, layout.width)
+        target = self._fall(step) or divmod(step.next_state, layout.width)
+        if (
+            target == source
+            or target[0] >= layout.height
+            or any(jump.source == source for jump in layout.jumps)
+        ):
+            return None
+        # Stop short of the start's letter.
+        start, end = middle(source), middle(target)
+        gaps = [0.32 * (layout.cells.item(cell) == Cell.START) for cell in (source, target)]
+        return towards(start, end, gaps[0]), towards(end, start, gaps[1])
 
     def _fall(self, step: Step) -> tuple[int, int] | None:
         """Return the cliff cell that a step fell into, if it did."""
