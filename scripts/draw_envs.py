@@ -7,12 +7,12 @@ import numpy as np
 from PIL import Image
 
 import rl_envs
-from rl_agents import solve
+from rl_agents.planning import fully_observed, solve
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 STEPS = {
     "Bandit-v0": 150,
-    "BeliefGrid-v0": 1,
+    "BeliefGrid-v0": 0,
     "CarRental-v0": 7,
     "Cliff-v0": 9,
     "CourseBlackjack-v0": 3,
@@ -21,17 +21,17 @@ STEPS = {
     "Maze-v0": 10,
     "Racetrack-v0": 8,
     "RandomWalk-v0": 10,
-    "SmallGridworld-v0": 2,
+    "SmallGridworld-v0": 1,
     "WindyGridworld-v0": 11,
 }
 # Where the best play makes a dull picture.
-ACTIONS = {"Gambler-v0": [9, 14, 4], "Tiger-v0": [0], "MaximizationBias-v0": [0]}
+ACTIONS = {"Gambler-v0": [9, 14, 4], "CourseBlackjack-v0": [0], "Tiger-v0": [0], "MaximizationBias-v0": [0]}
 
 
 def picture(env_id: str, seed: int = 1) -> np.ndarray:
     env = gym.make(env_id, render_mode="rgb_array")
     inner, rng = env.unwrapped, np.random.default_rng(seed)
-    policy = solve(inner.model).policy
+    policy = solve(fully_observed(inner.model)).policy
     if inner.model.is_bandit:
         policy = 0.3 * policy + 0.7 / inner.model.n_actions
     env.reset(seed=seed)

@@ -138,7 +138,7 @@ class Board(Canvas):
     def outline(self, cell: Sequence[int], colour: Colour) -> None:
         """Frame one cell, visibly however small it is."""
         spare = max(9 / self.scale - 1, 0)
-        self.frame(FRect(cell[1], cell[0], 1, 1).inflate(spare, spare), colour, max(0.06, 2 / self.scale))
+        self.frame(FRect(cell[1], cell[0], 1, 1).inflate(spare, spare), colour, max(0.045, 2.5 / self.scale))
 
 
 def middle(cell: Sequence[int]) -> Point:

@@ -1,7 +1,7 @@
 """What can be drawn over a problem: plain arrays, from a learner, a planner or anywhere else."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -75,7 +75,8 @@ class Layers:
     def scale(self, name: str, shown: Any = slice(None)) -> Scale:
         """Return the colour scale of "v", "q", "error", "visits" or "traces" over the rows `shown`."""
         if name in ("v", "q"):
-            return self._value_scale(shown)
+            scale = self._value_scale(shown)
+            return replace(scale, has_lower=self.q is not None and bool((self.q < scale.low).any()))
         table = getattr(self, name)[shown]
         if name == "error":
             return Scale.of_errors(table)

@@ -12,7 +12,7 @@ from rl_envs.rendering.overlay import Layers
 from rl_envs.rendering.scales import Scale, picture
 
 STRIP = 19
-_MOST_DOTTED = 30
+_MOST_DOTTED, _MOST_COLUMNS = 30, 4000
 
 
 def draw_values(canvas: Canvas, area: FRect, x_range: Range, states: Ints, layers: Layers) -> None:
@@ -47,8 +47,9 @@ def draw_strips(canvas: Canvas, area: FRect, x_range: Range, states: Ints, layer
                 FRect(left, area.top + len(scales) * STRIP, right - left, STRIP - 3),
             )
             pixels = canvas.pixels(strip)
+            sample = states[:: len(states) // _MOST_COLUMNS + 1]
             canvas.surface.blit(
-                pygame.transform.scale(picture(scale.colours(table[None, states])), pixels.size), pixels
+                pygame.transform.scale(picture(scale.colours(table[None, sample])), pixels.size), pixels
             )
             canvas.frame(strip, theme.RULE, 1)
             canvas.text(scale.name, (left - 8, strip.centery), 13, theme.MUTED, anchor="midright")

@@ -27,6 +27,8 @@ class Scale:
     high: float
     ramp: tuple[Colour, ...]
     logarithmic: bool = False
+    has_lower: bool = False
+    """Whether some of the numbers lie below `low`."""
     as_dots: bool = False
     """Whether the numbers are shown as sizes of dots, in the ramp's last colour."""
 
@@ -89,7 +91,10 @@ def draw_legends(canvas: Canvas, area: FRect, scales: Sequence[Scale]) -> None:
             pixels, ramp = canvas.pixels(bar), picture(_palette(scale.ramp)[None, :-1])
             canvas.surface.blit(pygame.transform.scale(ramp, pixels.size), pixels)
             canvas.frame(bar, theme.RULE, 1)
-        y, part = bar.top - 2, bar.width / 9
-        canvas.text(scale.name, (bar.centerx, y), 14, anchor="midbottom", width=4 * part)
-        for end, x, anchor in ((scale.low, bar.left, "bottomleft"), (scale.high, bar.right, "bottomright")):
-            canvas.text(figure(end), (x, y), 14, theme.MUTED, anchor=anchor, width=2.4 * part)
+        y, part, size = bar.top - 2, bar.width / 10, min(14, width / 13)
+        low = "≤" * scale.has_lower + figure(scale.low)
+        canvas.text(scale.name, (bar.centerx, y), size, anchor="midbottom", width=4 * part)
+        canvas.text(low, (bar.left, y), size, theme.MUTED, anchor="bottomleft", width=2.9 * part)
+        canvas.text(
+            figure(scale.high), (bar.right, y), size, theme.MUTED, anchor="bottomright", width=2.9 * part
+        )

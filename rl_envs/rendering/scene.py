@@ -73,7 +73,7 @@ class Scene:
         surface.blit(self._backdrop(surface), (0, 0))
         body, margins, header, footer = self._page(surface)
         scales = self.paint(body, snapshot, layers)
-        margins.text(self.headline(snapshot), header.center, 18, width=header.width)
+        margins.text(status(self.model, snapshot), header.center, 18, width=header.width)
         if scales:
             draw_legends(margins, footer, scales)
         else:
@@ -98,9 +98,6 @@ class Scene:
     def cell_at(self, position: Point, rect: RectLike) -> tuple[int, int] | None:
         """Return the (row, column) of the map under a pixel, walls included, for a scene drawn in `rect`."""
         return self.find_cell(*self._locate(position, rect))
-
-    def headline(self, snapshot: Snapshot) -> str:
-        return status(self.model, snapshot)
 
     def paint_backdrop(self, canvas: Canvas) -> None:
         """Paint what never changes. This runs once for each size."""

@@ -13,7 +13,7 @@ VARIANTS = [
     ("WindyGridworld-v0", {"king_moves": True}),
     ("Maze-v0", {"size": 50}),
     ("RandomWalk-v0", {"states": 19}),
-    ("RandomWalk-v0", {"states": 1000, "reach": 10}),
+    ("RandomWalk-v0", {"states": 70_000}),
     ("Bandit-v0", {"arms": 200}),
     ("MaximizationBias-v0", {"actions": 30}),
     ("Racetrack-v0", {"track": "right"}),

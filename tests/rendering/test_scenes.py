@@ -9,6 +9,7 @@ import pytest
 from rl_envs import TabularModel
 from rl_envs.rendering import Canvas, Overlay, Snapshot, canvas, figure, scene_for, theme
 from rl_envs.rendering.board import Board
+from rl_envs.rendering.fonts import fits
 from rl_envs.rendering.scales import Scale
 from tests.rendering.support import PROBLEMS, everything, name_of, played, random_tables
 
@@ -26,9 +27,10 @@ def written(monkeypatch):
     """Collects the words and the inked rectangle of all text that is drawn and not painted over."""
     texts, lettering, stamp, fill = [], canvas.lettering, Canvas.stamp, Board.fill
 
-    def spy_on_lettering(text, *style):
-        texts.append(text)
-        return lettering(text, *style)
+    def spy_on_lettering(text, size, colour, bold, width):
+        is_whole = width is None or not text.isprintable() or len(text) > 100 or fits(text, size, width)
+        texts.append(text if is_whole else text + "…")
+        return lettering(text, size, colour, bold, width)
 
     def spy_on_stamp(self, image, place):
         texts[-1] = texts[-1], image.get_bounding_rect(96).move(place.topleft)
@@ -55,7 +57,7 @@ def assert_legible(texts, size):
 
 
 @pytest.mark.parametrize("size", [None, (520, 420), (1500, 900)], ids=str)
-def test_no_text_is_clipped_or_overlaps(problem, written, size):
+def test_no_text_is_clipped_cut_short_or_overlapping(problem, written, size):
     model, snapshot = problem
     overlays = [None, everything(model)] + ([everything(model, True)] if model.sensor else [])
     for overlay in overlays:
@@ -63,6 +65,7 @@ def test_no_text_is_clipped_or_overlaps(problem, written, size):
         written.clear()
         scene.frame(snapshot, overlay, size)
         assert written
+        assert not [words for words, _ in written if words.endswith("…")]
         assert_legible(written, size or scene.size)
 
 
@@ -205,7 +208,7 @@ def test_a_users_names_stay_text_and_keep_their_place(written):
     model = TabularModel.from_arrays(chances, np.ones((100, 30)), labels=names, action_names=names[:30])
     scene = scene_for(model)
     scene.frame(Snapshot(0), everything(model))
-    assert set(names[:6]) <= {words for words, _ in written}
+    assert set(names[:6]) <= {words.removesuffix("…") for words, _ in written}
     assert_legible(written, scene.size)
     written.clear()
     scene.frame(Snapshot(99))

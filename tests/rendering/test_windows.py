@@ -182,9 +182,10 @@ def test_real_clicks_and_resizes_reach_their_own_window(screen):
         first.show(), second.show()
 
         def xdotool(commands):
-            subprocess.run(["xdotool", *commands.split()], check=True, timeout=30)
+            return subprocess.check_output(["xdotool", *commands.split()], text=True, timeout=30)
 
-        xdotool("mousemove 50 60 getmouselocation windowsize 420 240")
+        under_mouse = xdotool("mousemove 50 60 getmouselocation").split("window:")[1]
+        xdotool(f"windowsize {under_mouse} 420 240")
         until(lambda: second.events() is not None and first.surface.size == (420, 240))
         assert second.surface.size == (300, 200)
         xdotool("click 3")

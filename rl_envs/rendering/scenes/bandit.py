@@ -1,7 +1,5 @@
 """A bandit: each arm's rewards, its estimate and its pulls."""
 
-from math import ceil
-
 import numpy as np
 from pygame import FRect
 
@@ -27,7 +25,8 @@ class BanditScene(Scene):
     def __init__(self, model: TabularModel) -> None:
         super().__init__(model)
         self.arms, self.spread = model.n_actions, model.layout.reward_std
-        self.caption = f"{self.arms} arms  ·  reward noise {self.spread:g}"
+        self.named = set(ticks(0, self.arms - 1, 12))
+        self.caption = f"{self.arms:,}-armed bandit  ·  reward noise {self.spread:g}"
         self.caption += f"  ·  drift {model.drift:g}" if model.drift else ""
 
     def paint(self, canvas: Canvas, snapshot: Snapshot, layers: Layers) -> list[Scale]:
@@ -90,7 +89,7 @@ class BanditScene(Scene):
             canvas.line([(x - half_width, y), (x + half_width, y)], colour, 3)
 
     def _name_arms(self, chart: Chart, chosen: Bools | None) -> None:
-        canvas, y = chart.canvas, _REWARDS.bottom + 18
+        canvas, y = chart.canvas, _REWARDS.bottom + 20
         canvas.text("arm", (_REWARDS.left - 8, y), 15, theme.MUTED, anchor="midright")
         for arm in range(self.arms):
             x, picked = chart.at(arm, 0)[0], chosen is not None and chosen[arm]
@@ -104,7 +103,7 @@ class BanditScene(Scene):
                     backing=theme.INK,
                     width=_REWARDS.width / self.arms - 6,
                 )
-            elif self.arms <= 2 * _MOST_NAMED or arm % (10 * ceil(self.arms / 10 / _MOST_NAMED)) == 0:
+            elif self.arms <= 2 * _MOST_NAMED or arm in self.named:
                 canvas.text(str(arm), (x, y), 15)
             if picked and self.arms > 2 * _MOST_NAMED:
                 canvas.disc((x, _REWARDS.bottom + 5), 3, theme.INK)

@@ -75,7 +75,7 @@ class CarRentalScene(Scene):
         # Of tied moves, the smallest.
         chosen = moves[np.where(best, abs(moves), np.inf).argmin(axis=1)]
         moved = np.where(best.any(axis=1), chosen, np.nan)[self.states]
-        scale = Scale("cars moved", -self.max_move, self.max_move, theme.SIGNED_RAMP)
+        scale = Scale("moved", -self.max_move, self.max_move, theme.SIGNED_RAMP)
         fill_heats(board, self.ground, [Heat(scale, moved)])
         if board.side >= 13:
             board.numbers(np.where(moved == 0, np.nan, moved), 0.6, 0.86)

@@ -121,7 +121,7 @@ class Diagram:
                     in_fan=True,
                 )
             )
-        top = min(edge.label_at[1] for edge in self.edges[-len(shown) :])
+        top = min(start[1] - NODE + 12, *(edge.label_at[1] for edge in self.edges[-len(shown) :]))
         above = (start[0] + end[0]) / 2, top - 32
         self.captions.append((above, f"{len(actions):,} actions, each paying {reward}"))
         self._boxes += [_around(above, (340, 24)), _around(self.edges[-1].label_at, (60, 28))]

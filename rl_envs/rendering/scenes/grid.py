@@ -136,7 +136,7 @@ class GridScene(Scene):
                 board.text(mark, middle(place), 0.36, theme.MUTED, bold=True, width=0.86)
             elif board.side >= 48:
                 board.text(
-                    mark, (place[1] + 0.04, place[0] + 0.01), 0.16, anchor="topleft", bold=True, width=0.24
+                    mark, (place[1] + 0.06, place[0] + 0.03), 0.16, anchor="topleft", bold=True, width=0.24
                 )
 
     def _ring_ends(self, board: Board) -> None:
