@@ -45,7 +45,7 @@ class BatchTD(PredictionAgent):
     Σ [R + γ V(S') − V(S)] = 0, over all steps ever taken from S
 
     The agent counts its steps, and reading `v` solves these equations. A state keeps its `initial` value
-    until they have a solution: until it is visited and, at γ = 1, the steps seen from it lead to an end.
+    until it is visited, and at γ = 1 for as long as the steps seen from it only go round in circles.
     """
 
     def __init__(self, env: Env, *, initial: ArrayLike = 0.0, **settings: Any) -> None:
