@@ -24,7 +24,8 @@ def line(row: Row) -> str:
 
 
 def main() -> None:
-    known = [module.name for module in pkgutil.iter_modules(benchmarks.__path__) if module.name != "timing"]
+    modules = [module.name for module in pkgutil.iter_modules(benchmarks.__path__)]
+    known = [name for name in modules if name != "timing" and not name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(known)}; default: all")
     sections = parser.parse_args().sections or known
