@@ -2,6 +2,7 @@
 
 from rl_agents.planning.asynchronous import PrioritizedSweeping, RealTimeDP
 from rl_agents.planning.backup import Backup
+from rl_agents.planning.belief_agent import BeliefAgent
 from rl_agents.planning.dynamic_programming import (
     IterativePolicyEvaluation,
     ModifiedPolicyIteration,
@@ -15,11 +16,18 @@ from rl_agents.planning.inputs import fully_observed, uniform_policy
 from rl_agents.planning.lookahead import greedy_improvement, q_from_v, v_from_q
 from rl_agents.planning.markov import MarkovRewardProcess, Trajectory
 from rl_agents.planning.planner import Planner
+from rl_agents.planning.point_based import PointBasedValueIteration
+from rl_agents.planning.pomdp import QMDP, ExhaustiveSearch
 from rl_agents.planning.solution import Solution
 from rl_agents.planning.solving import solve
+from rl_agents.planning.tree_search import MCTS
 
 __all__ = [
+    "MCTS",
+    "QMDP",
     "Backup",
+    "BeliefAgent",
+    "ExhaustiveSearch",
     "FiniteHorizonSolution",
     "GainingCycleError",
     "IterativePolicyEvaluation",
@@ -28,6 +36,7 @@ __all__ = [
     "NeverEndsError",
     "NoFiniteValueError",
     "Planner",
+    "PointBasedValueIteration",
     "PolicyIteration",
     "PrioritizedSweeping",
     "RealTimeDP",

@@ -29,15 +29,16 @@ def steps_to_end(dynamics: Dynamics, allowed: Bools) -> Floats:
     return steps_to((allowed * dynamics.ending).sum(axis=1) > 0, *edges(dynamics, allowed))
 
 
-def safe_actions(model: TabularModel, search: Callable[[Bools], Floats] | None = None) -> Bools:
+def safe_actions(model: TabularModel, can_end: Callable[[Bools], Bools] | None = None) -> Bools:
     """Return the pairs after which the end can still be made sure of. Raise if a start state has none.
 
-    `search` stands in for `steps_to_end`.
+    `can_end(allowed)` is a quicker way to find the states with a path to the end.
     """
     safe, lost = model.legal, np.zeros(model.n_states, dtype=bool)
     cut_off = None
     while True:
-        fresh = np.isinf(search(safe) if search else steps_to_end(dynamics_of(model), safe)) & ~lost
+        ends = can_end(safe) if can_end else np.isfinite(steps_to_end(dynamics_of(model), safe))
+        fresh = ~ends & ~lost
         if not fresh.any():
             return safe
         cut_off = fresh if cut_off is None else cut_off

@@ -13,8 +13,13 @@ from rl_envs.arrays import Bools, Floats, Ints
 _QUIT = -1
 
 
-def solve_exactly(model: TabularModel, gamma: float, tolerance: float) -> Solution:
-    """Return the optimal values to rounding. Actions tie if sharing them costs less than `tolerance`."""
+def solve_exactly(
+    model: TabularModel, gamma: float, tolerance: float, guess: Floats | None = None
+) -> Solution:
+    """Return the optimal values to rounding. Actions tie if sharing them costs less than `tolerance`.
+
+    `guess` is a policy to start from.
+    """
     dynamics = dynamics_of(model)
     allowed = safe_actions(model) if gamma == 1 else model.legal
     stuck = allowed.sum(axis=1) == 0
@@ -24,6 +29,9 @@ def solve_exactly(model: TabularModel, gamma: float, tolerance: float) -> Soluti
         _improve(model, gamma, inside, np.full(model.n_states, _QUIT))
     # Heading for the end is sure to end, and is often a good guess too.
     actions = towards_end(dynamics, allowed).argmax(axis=1)
+    if guess is not None:
+        is_stuck = Chain.under(dynamics, _as_mask(guess.argmax(axis=1), model).astype(float)).stuck
+        actions = np.where(is_stuck & (gamma == 1), actions, guess.argmax(axis=1))
     actions, v, horizon = _improve(model, gamma, allowed, np.where(stuck, _QUIT, actions))
     v[stuck] = np.nan
     q = dynamics.action_values(v, gamma)

@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 from rl_agents.errors import MismatchError
 from rl_envs import TabularModel
 from rl_envs.arrays import Floats
+from rl_envs.belief import BeliefWrapper, DiscreteBeliefWrapper
 from rl_envs.building import named
 from rl_envs.checks import ModelError, distributions, number
+from rl_envs.wrappers import opaque_wrapper
 
 Problem: TypeAlias = gym.Env[Any, Any] | TabularModel
 
@@ -26,9 +28,18 @@ def model_of(problem: Problem) -> TabularModel:
     return TabularModel.from_env(problem)
 
 
+def model_under_beliefs(problem: Problem) -> TabularModel:
+    """Return the model of a problem, looking through the wrappers that turn observations into beliefs."""
+    while isinstance(problem, gym.Env) and isinstance(
+        wrapper := opaque_wrapper(problem), BeliefWrapper | DiscreteBeliefWrapper
+    ):
+        problem = wrapper.env
+    return model_of(problem)
+
+
 def mdp_of(problem: Problem) -> TabularModel:
     """Return the model of a problem whose states the agent sees."""
-    model = model_of(problem)
+    model = model_under_beliefs(problem)
     if model.sensor:
         raise MismatchError(
             "this is a POMDP, and no agent can follow a policy over its hidden states: plan on beliefs with "
@@ -39,7 +50,7 @@ def mdp_of(problem: Problem) -> TabularModel:
 
 def fully_observed(problem: Problem) -> TabularModel:
     """Return the MDP under a POMDP. Its optimal value is an upper bound on the POMDP's."""
-    return replace(model_of(problem), sensor=None)
+    return replace(model_under_beliefs(problem), sensor=None)
 
 
 def discount(model: TabularModel, gamma: float | None) -> float:

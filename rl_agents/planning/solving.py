@@ -4,6 +4,7 @@ from rl_agents.planning.evaluation import TOLERANCE
 from rl_agents.planning.exact import solve_exactly
 from rl_agents.planning.inputs import Problem, discount, mdp_of
 from rl_agents.planning.solution import Solution
+from rl_envs import TabularModel
 from rl_envs.checks import number
 
 
@@ -17,4 +18,16 @@ def solve(problem: Problem, *, gamma: float | None = None, tolerance: float = TO
     """
     model = mdp_of(problem)
     gamma, tolerance = discount(model, gamma), number("tolerance", tolerance, 0, above=True)
-    return solve_exactly(model, gamma, tolerance)
+    if _is_small(model, gamma):
+        return solve_exactly(model, gamma, tolerance)
+    from rl_agents.planning.large import solve_large
+
+    return solve_large(model, gamma, tolerance)
+
+
+def _is_small(model: TabularModel, gamma: float) -> bool:
+    """Return whether exact policy iteration is done too soon for compiled code to be worth loading."""
+    outcomes = len(model.rewards)
+    if gamma == 1:
+        return model.n_states <= 6000
+    return outcomes <= 5000 or (model.n_states <= 250 and outcomes <= 300_000)

@@ -1,0 +1,109 @@
+"""A model's arrays as the kernels take them, and the passes over all of it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rl_agents.compiler import inlined, kernel
+from rl_envs import TabularModel
+from rl_envs.arrays import Bools, Floats, Ints
+
+_ONE, _TWO, _THREE, _FOUR = (np.uint64(step) for step in range(1, 5))
+
+
+class Tables(NamedTuple):
+    """The outcomes of each pair. Unsigned indices spare compiled code its test for negative ones."""
+
+    offsets: Ints
+    next_states: Ints
+    onward: Floats
+    """Probabilities. A step that ends has 0 here, or else leads to a terminal state, whose value is 0."""
+    rewards: Floats
+    ending: Floats
+
+    @classmethod
+    def of(cls, model: TabularModel) -> "Tables":
+        offsets = model.offsets.astype(np.int64, copy=False).view(np.uint64)
+        next_states = model.next_states.astype(np.int32, copy=False).view(np.uint32)
+        rewards, ending = np.empty(model.legal.size), np.zeros(model.legal.size)
+        _expect_rewards(offsets, model.probabilities, model.rewards, rewards)
+        onward = model.probabilities
+        if model.ends.any() and not _add_endings(
+            offsets, next_states, onward, model.ends, model.terminal, ending
+        ):
+            onward = np.where(model.ends, 0.0, onward)
+        return cls(*map(read_only, (offsets, next_states, onward, rewards, ending)))
+
+
+def read_only(array: Any) -> Any:
+    """Return a read-only view. Kernels would otherwise compile again for arrays that can be written."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+@inlined
+def expect(offsets: Any, next_states: Ints, onward: Floats, pair: int, v: Floats) -> float:
+    """Return Σ p(s' | s, a) v(s'), in four sums that the processor can work on at once."""
+    k, end = offsets[pair], offsets[pair + 1]
+    first = second = third = fourth = 0.0
+    while k + _FOUR <= end:
+        first += onward[k] * v[next_states[k]]
+        second += onward[k + _ONE] * v[next_states[k + _ONE]]
+        third += onward[k + _TWO] * v[next_states[k + _TWO]]
+        fourth += onward[k + _THREE] * v[next_states[k + _THREE]]
+        k += _FOUR
+    while k < end:
+        first += onward[k] * v[next_states[k]]
+        k += _ONE
+    return (first + second) + (third + fourth)
+
+
+@kernel
+def _expect_rewards(offsets: Any, probabilities: Floats, paid: Floats, rewards: Floats) -> None:
+    for pair in range(len(rewards)):
+        k, end = offsets[pair], offsets[pair + 1]
+        even = odd = 0.0
+        while k + _TWO <= end:
+            even += probabilities[k] * paid[k]
+            odd += probabilities[k + _ONE] * paid[k + _ONE]
+            k += _TWO
+        rewards[pair] = even + odd + (probabilities[k] * paid[k] if k < end else 0.0)
+
+
+@kernel
+def _add_endings(
+    offsets: Ints, next_states: Ints, probabilities: Floats, ends: Bools, terminal: Bools, ending: Floats
+) -> bool:
+    """Fill in each pair's chance of ending. Return whether every step that ends enters a terminal state."""
+    all_terminal = True
+    for pair in range(len(ending)):
+        for k in range(offsets[pair], offsets[pair + 1]):
+            if ends[k]:
+                ending[pair] += probabilities[k]
+                all_terminal &= terminal[next_states[k]]
+    return all_terminal
+
+
+@kernel
+def greedy_pass(
+    tables: Tables, allowed: Bools, gamma: float, slack: float, v: Floats, q: Floats, policy: Floats
+) -> float:
+    """Fill in `q` and the greedy `policy` for `v`, and return the largest Bellman error."""
+    offsets, next_states, onward, rewards, _ = tables
+    n_states, n_actions = allowed.shape
+    worst = 0.0
+    for state in range(n_states):
+        best, ties = -np.inf, 0
+        for action in range(n_actions):
+            pair = state * n_actions + action
+            q[state, action] = rewards[pair] + gamma * expect(offsets, next_states, onward, pair, v)
+            best = max(best, q[state, action] if allowed[state, action] else -np.inf)
+        for action in range(n_actions):
+            ties += allowed[state, action] & (q[state, action] >= best - slack)
+        share = 1 / max(ties, 1)
+        for action in range(n_actions):
+            policy[state, action] = share * (allowed[state, action] & (q[state, action] >= best - slack))
+        if ties:
+            worst = max(worst, abs(best - v[state]))
+    return worst
