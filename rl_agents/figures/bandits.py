@@ -55,9 +55,13 @@ def drifting_arms(runs: int, seed: int) -> Drawn:
     _draw(left, rewards, ylabel="Average reward", ylim=(0, 1.6), legend="upper left")
     _draw(right, optimal, ylabel="Optimal action", ylim=(0, 1), percent=True)
     return figure, [
-        sampled("Final mean of the best arm", rewards[average].final + regrets[average].final, best[-10:].mean()),
+        sampled(
+            "Final mean of the best arm", rewards[average].final + regrets[average].final, best[-10:].mean()
+        ),
         positive("Final regret saved by α = 0.1", regrets[average].final - regrets[constant].final),
-        positive("Share of optimal pulls gained by α = 0.1", optimal[constant].final - optimal[average].final),
+        positive(
+            "Share of optimal pulls gained by α = 0.1", optimal[constant].final - optimal[average].final
+        ),
     ]
 
 
@@ -73,7 +77,9 @@ def upper_confidence(runs: int, seed: int) -> Drawn:
     # UCB tries each arm once, then takes the best of ten rewards. Half of a reward's variance is its arm's.
     spike = BEST_OF_TEN / np.sqrt(2)
     return figure, [
-        exact("UCB's optimal pulls among its first ten", optimal[ucb].early[:, :10].sum() / runs, 1, runs=runs),
+        exact(
+            "UCB's optimal pulls among its first ten", optimal[ucb].early[:, :10].sum() / runs, 1, runs=runs
+        ),
         sampled("UCB's spike at step 11", rewards[ucb].early[:, 10], spike),
         sampled("Final reward, ε = 0.1", rewards[greedy].final, 1.359, error=0.009),
         positive("Final regret saved by UCB", regrets[greedy].final - regrets[ucb].final),
@@ -96,7 +102,9 @@ def gradient_bandit(runs: int, seed: int) -> Drawn:
         share("Share of optimal first pulls", slow.early[:, 0], 0.1),
         positive("Final share gained by the baseline, α = 0.1", slow.final - slow_without.final),
         positive("Final share gained by the baseline, α = 0.4", fast.final - fast_without.final),
-        positive("Final share gained by α = 0.1 over 0.4, no baseline", slow_without.final - fast_without.final),
+        positive(
+            "Final share gained by α = 0.1 over 0.4, no baseline", slow_without.final - fast_without.final
+        ),
     ]
 
 

@@ -17,7 +17,10 @@ def dyna_maze(runs: int, seed: int) -> Drawn:
     """Figure 8.2. As in the book, the plot leaves out the first episode, which is a random walk."""
     env = gym.make("Gridworld-v0", layout="dyna")
     agents = {f"{n} planning steps": partial(DynaQ, planning_steps=n) for n in (0, 5, 50)}
-    lengths, best = compare(agents, env, runs=runs, episodes=50, seed=seed, progress=False).lengths, solve(env)
+    lengths, best = (
+        compare(agents, env, runs=runs, episodes=50, seed=seed, progress=False).lengths,
+        solve(env),
+    )
 
     figure, (left, right) = panels(1, 2, (10, 4.6), width_ratios=[2, 3])
     pictures.grid(left, env, "A shortest path")
@@ -32,9 +35,15 @@ def dyna_maze(runs: int, seed: int) -> Drawn:
         sampled("Steps in the first episode", none[:, 0], 868.73),
         # The book names the episodes in which its curves, on an axis of 800 steps, reach the shortest path.
         *(
-            sampled(f"Steps in episode {episode}, {name}", table[:, episode - 1], 14, slack=800 * PLOT_ACCURACY)
+            sampled(
+                f"Steps in episode {episode}, {name}", table[:, episode - 1], 14, slack=800 * PLOT_ACCURACY
+            )
             for (name, table), episode in zip(lengths.items(), (25, 5, 3), strict=True)
         ),
-        positive("Steps saved by 5 planning steps over 0", np.sum(none - few, axis=1, where=np.arange(50) > 0)),
-        positive("Steps saved by 50 planning steps over 5", np.sum(few - many, axis=1, where=np.arange(50) > 0)),
+        positive(
+            "Steps saved by 5 planning steps over 0", np.sum(none - few, axis=1, where=np.arange(50) > 0)
+        ),
+        positive(
+            "Steps saved by 50 planning steps over 5", np.sum(few - many, axis=1, where=np.arange(50) > 0)
+        ),
     ]

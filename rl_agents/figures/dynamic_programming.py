@@ -87,9 +87,19 @@ def gambler() -> Drawn:
     finish(top, ylabel="Chance of winning", ylim=(0, 1), legend="upper left")
     bottom.bar(capital, smallest, color=BLUE, label="Smallest optimal stake")
     bottom.plot(*(np.argwhere(optimal) + 1).T, ".", color=SKY, markersize=4, label="Every optimal stake")
-    finish(bottom, xlabel="Capital", ylabel="Stake", xlim=(0, 100), xticks=[1, 25, 50, 75, 99], legend="upper left")
+    finish(
+        bottom,
+        xlabel="Capital",
+        ylabel="Stake",
+        xlim=(0, 100),
+        xticks=[1, 25, 50, 75, 99],
+        legend="upper left",
+    )
     expected = {1: 0.00206562, 25: 0.16, 50: 0.4, 51: 0.40309844, 99: 0.96433297}
     return figure, [
         *(exact(f"v* at {s}", v[s], value, decimals=8) for s, value in expected.items()),
-        *(exact(f"Stake at {s}", smallest[s - 1], stake) for s, stake in {25: 25, 50: 50, 51: 1, 75: 25}.items()),
+        *(
+            exact(f"Stake at {s}", smallest[s - 1], stake)
+            for s, stake in {25: 25, 50: 50, 51: 1, 75: 25}.items()
+        ),
     ]

@@ -44,7 +44,9 @@ FIGURES = {
     "5.3": Entry("Ordinary and weighted importance sampling", "monte_carlo:importance_sampling", 2, 100, 100),
     "5.4": Entry("Importance sampling with infinite variance", "monte_carlo:infinite_variance", 60, 10, 10),
     "exercise-5.12": Entry("Monte Carlo control on the racetrack", "monte_carlo:racetrack", 10),
-    "example-6.2": Entry("TD(0) and Monte Carlo on the random walk", "td_prediction:random_walk", 6, 100, 100),
+    "example-6.2": Entry(
+        "TD(0) and Monte Carlo on the random walk", "td_prediction:random_walk", 6, 100, 100
+    ),
     "6.2": Entry("Batch TD(0) and batch Monte Carlo", "td_prediction:batch_updating", 4, 100, 100),
     "example-6.5": Entry("Sarsa in the windy gridworld", "td_control:windy_gridworld", 1, 30, 1),
     "example-6.6": Entry("Sarsa and Q-learning on the cliff", "td_control:cliff_walking", 1, 500),

@@ -9,11 +9,23 @@ from matplotlib.colors import ListedColormap
 
 from rl_agents.figures import pictures
 from rl_agents.figures.numbers import PLOT_ACCURACY, SIGMAS, KeyNumber, exact, sampled
-from rl_agents.figures.style import AMBER, BLUE, COLOURS, RED, SKY, Drawn, blank, finish, level, panels, signed
+from rl_agents.figures.style import (
+    AMBER,
+    BLUE,
+    COLOURS,
+    RED,
+    SKY,
+    Drawn,
+    blank,
+    finish,
+    level,
+    panels,
+    signed,
+)
 from rl_agents.learning import (
+    MonteCarloControl,
     MonteCarloES,
     MonteCarloPrediction,
-    OffPolicyMonteCarloControl,
     OffPolicyMonteCarloPrediction,
 )
 from rl_agents.planning import evaluate, solve
@@ -84,7 +96,9 @@ def blackjack_control(seed: int, episodes: int = 20_000_000) -> Drawn:
     return figure, [
         exact("States where the exact policy is not the book's", (optimal != published).sum(), 0),
         # Four states have action values less than 0.017 apart, which sampling may not resolve.
-        KeyNumber("States where the learned policy is not the book's", int((sticks != published).sum()), 0, 4, 1),
+        KeyNumber(
+            "States where the learned policy is not the book's", int((sticks != published).sum()), 0, 4, 1
+        ),
         KeyNumber("Exact value of the learned policy", Scorer(env).value(agent), -0.043113105, 0.002, 1),
     ]
 
@@ -110,15 +124,28 @@ def importance_sampling(runs: int, seed: int) -> Drawn:
     figure, ax = panels()
     for (name, table), colour in zip(errors.items(), COLOURS, strict=False):
         ax.semilogx(episodes, table.mean(axis=0), color=colour, label=f"{name} importance sampling")
-    ax.plot(episodes, variance / episodes, "--", color="0.35", linewidth=1, label="Ordinary, exact: 10.16 / n")
+    ax.plot(
+        episodes, variance / episodes, "--", color="0.35", linewidth=1, label="Ordinary, exact: 10.16 / n"
+    )
     finish(ax, xlabel="Episodes", ylabel="Mean square error", ylim=(-0.1, 5), legend="upper right")
     last_error, reading = variance / 10_000, 5 * PLOT_ACCURACY
     return figure, [
         exact("Exact value of the state", evaluate(env, STICK_ON_20).v[start], true_value, decimals=10),
-        *(sampled(f"Final estimate, {name.lower()}", estimates[name][:, -1], true_value) for name in estimates),
+        *(
+            sampled(f"Final estimate, {name.lower()}", estimates[name][:, -1], true_value)
+            for name in estimates
+        ),
         # The square of a Gaussian error has √2 times its mean as its spread.
-        sampled("Final square error, ordinary", errors["Ordinary"][:, -1], last_error, spread=2**0.5 * last_error),
-        sampled("Square error at episode 7, weighted", errors["Weighted"][:, 6], 0.6, reference_runs=100, slack=reading),
+        sampled(
+            "Final square error, ordinary", errors["Ordinary"][:, -1], last_error, spread=2**0.5 * last_error
+        ),
+        sampled(
+            "Square error at episode 7, weighted",
+            errors["Weighted"][:, 6],
+            0.6,
+            reference_runs=100,
+            slack=reading,
+        ),
     ]
 
 
@@ -136,7 +163,13 @@ def infinite_variance(runs: int, seed: int, episodes: int = 100_000_000) -> Draw
             estimates.append(agent.v[0])
         ax.semilogx(marks, estimates, color=COLOURS[run % len(COLOURS)], linewidth=1)
     level(ax, 1, "True value, and the weighted estimate once a return counts")
-    finish(ax, xlabel="Episodes", ylabel="Estimate by ordinary importance sampling", ylim=(0, 3), legend="upper right")
+    finish(
+        ax,
+        xlabel="Episodes",
+        ylabel="Estimate by ordinary importance sampling",
+        ylim=(0, 3),
+        legend="upper right",
+    )
 
     # No tolerance suits an infinite variance, so the ordinary estimate is held to its definition.
     ordinary, weighted = estimator(weighted=False, seed=seed), estimator(weighted=True, seed=seed)
@@ -151,15 +184,16 @@ def infinite_variance(runs: int, seed: int, episodes: int = 100_000_000) -> Draw
     ]
 
 
-def racetrack(seed: int, steps: int = 30_000_000) -> Drawn:
+def racetrack(seed: int, steps: int = 60_000_000) -> Drawn:
     """Exercise 5.12. As it asks, the routes are driven without noise."""
     figure, axes = panels(1, 2, (9, 6), width_ratios=[17 / 32, 32 / 30])
     numbers = []
     for ax, track in zip(axes, ("left", "right"), strict=True):
         env, calm = gym.make("Racetrack-v0", track=track), gym.make("Racetrack-v0", track=track, noise=0)
-        agent = OffPolicyMonteCarloControl(env, initial=-1000, starts="all", seed=seed)
+        # Discounting tames the variance that crashes add to the returns. The score is undiscounted.
+        agent = MonteCarloControl(env, alpha=0.01, gamma=0.9, seed=seed)
         train(agent, env, steps=steps, seed=seed, progress=False)
-        learned, best = Scorer(env).value(agent), solve(env).start_value
+        learned, best = evaluate(env, agent.policy).start_value, solve(env).start_value
 
         pictures.grid(ax, env, f"Return {signed(learned, 2)}; optimum {signed(best, 2)}", letters=False)
         starts = np.flatnonzero(pictures.model_of(env).start)
@@ -167,7 +201,9 @@ def racetrack(seed: int, steps: int = 30_000_000) -> Drawn:
             pictures.route(ax, calm, agent.policy, colour, start=starts[int(place * len(starts))])
         if track == "left":
             numbers.append(exact("Optimal return, left track", best, -11.832974))
-        numbers.append(KeyNumber(f"Exact return of the learned policy, {track} track", learned, best, -best / 10, 1))
+        numbers.append(
+            KeyNumber(f"Exact return of the learned policy, {track} track", learned, best, -best / 10, 1)
+        )
     return figure, numbers
 
 

@@ -67,7 +67,9 @@ def _sweep(method: Any, setting: str, values: Iterable[float], runs: int, seed: 
     for value, curve in errors.items():
         for alpha in ALPHAS:
             agent = partial(method, alpha=alpha, **{setting: value})
-            study = compare({"": agent}, env, runs=runs, episodes=10, checkpoints=10, seed=seed, progress=False)
+            study = compare(
+                {"": agent}, env, runs=runs, episodes=10, checkpoints=10, seed=seed, progress=False
+            )
             curve[alpha] = study.errors[""].mean(axis=1)
             if curve[alpha].mean() > TOP:
                 break
@@ -76,7 +78,13 @@ def _sweep(method: Any, setting: str, values: Iterable[float], runs: int, seed: 
 
 def _at_best_alphas(symbol: str, errors: Sweep, best: Mapping[Any, tuple[float, float]]) -> list[KeyNumber]:
     return [
-        sampled(f"Error, {symbol} = {value}, α = {alpha}", errors[value][alpha], error, reference_runs=50, slack=0.0005)
+        sampled(
+            f"Error, {symbol} = {value}, α = {alpha}",
+            errors[value][alpha],
+            error,
+            reference_runs=50,
+            slack=0.0005,
+        )
         for value, (alpha, error) in best.items()
     ]
 

@@ -38,7 +38,9 @@ def runs_text(runs: int) -> str:
     return "1 run" if runs == 1 else f"{runs:,} runs"
 
 
-def exact(label: str, measured: Any, expected: float, decimals: int = 6, runs: int | None = None) -> KeyNumber:
+def exact(
+    label: str, measured: Any, expected: float, decimals: int = 6, runs: int | None = None
+) -> KeyNumber:
     """Return a number that has no sampling error, beside one that is known to so many `decimals`."""
     return KeyNumber(label, float(measured), expected, 0.5 * 10**-decimals, runs)
 

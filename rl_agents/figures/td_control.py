@@ -23,7 +23,9 @@ _BLOCKS = 100
 def windy_gridworld(runs: int, seed: int) -> Drawn:
     """Example 6.5."""
     env = gym.make("WindyGridworld-v0")
-    study = compare({"Sarsa": partial(Sarsa, alpha=0.5)}, env, runs=runs, steps=8000, seed=seed, progress=False)
+    study = compare(
+        {"Sarsa": partial(Sarsa, alpha=0.5)}, env, runs=runs, steps=8000, seed=seed, progress=False
+    )
     lengths, best = study.lengths["Sarsa"], solve(env)
 
     figure, (left, right) = panels(1, 2, (10, 4.6))
@@ -34,7 +36,9 @@ def windy_gridworld(runs: int, seed: int) -> Drawn:
     ends = np.pad(lengths.cumsum(axis=1), ((0, 0), (1, 0)))
     right.plot(ends[0], range(ends.shape[1]), color=RED, linewidth=2, zorder=3, label="One run")
     right.plot(ends[1:100].T, range(ends.shape[1]), color=GREY, alpha=0.3, lw=0.6)[0].set_label("Other runs")
-    finish(right, title="Sarsa, α = 0.5, ε = 0.1", xlabel="Time steps", ylabel="Episodes", legend="upper left")
+    finish(
+        right, title="Sarsa, α = 0.5, ε = 0.1", xlabel="Time steps", ylabel="Episodes", legend="upper left"
+    )
     finished = np.isfinite(lengths).sum(axis=1)
     return figure, [
         exact("Shortest episode", -best.start_value, 15),
@@ -71,7 +75,10 @@ def step_sizes(runs: int, seed: int) -> Drawn:
     methods = {"Sarsa": Sarsa, "Q-learning": QLearning, "Expected Sarsa": ExpectedSarsa}
     long_runs = min(10, math.ceil(runs / 100))
     interim, asymptotic = (
-        {name: {alpha: _blocks(method, alpha, *size, seed) for alpha in ALPHAS} for name, method in methods.items()}
+        {
+            name: {alpha: _blocks(method, alpha, *size, seed) for alpha in ALPHAS}
+            for name, method in methods.items()
+        }
         for size in ((runs, 100, 1), (long_runs, 100_000, _BLOCKS))
     )
 
@@ -79,16 +86,26 @@ def step_sizes(runs: int, seed: int) -> Drawn:
     for results, dashes, span in ((asymptotic, "-", "100,000"), (interim, ":", "first 100")):
         for (name, tables), colour, marker in zip(results.items(), COLOURS, "vso", strict=False):
             means = [table.mean() for table in tables.values()]
-            ax.plot(ALPHAS, means, dashes + marker, color=colour, markersize=4, label=f"{name}, {span} episodes")
+            ax.plot(
+                ALPHAS, means, dashes + marker, color=colour, markersize=4, label=f"{name}, {span} episodes"
+            )
     finish(ax, xlabel="α", ylabel="Return per episode", ylim=(-160, 0), xticks=ALPHAS[::2])
     ax.legend(loc="lower center", ncols=2, frameon=False)
-    ax.set_title(f"Dotted: {runs_text(runs)} at each α. Solid: {runs_text(long_runs)}; the book has 10.", size=10)
+    ax.set_title(
+        f"Dotted: {runs_text(runs)} at each α. Solid: {runs_text(long_runs)}; the book has 10.", size=10
+    )
 
     reading, numbers = 160 * PLOT_ACCURACY, []
-    for name, value, error in ("Sarsa", -70.9, 0.7), ("Q-learning", -80.4, 0.9), ("Expected Sarsa", -55.8, 0.5):
+    for name, value, error in (
+        ("Sarsa", -70.9, 0.7),
+        ("Q-learning", -80.4, 0.9),
+        ("Expected Sarsa", -55.8, 0.5),
+    ):
         numbers.append(sampled(f"Interim, {name}, α = 0.5", interim[name][0.5][:, 0], value, error=error))
     for name, alpha, value in ("Sarsa", 0.9, -69), ("Q-learning", 0.9, -73), ("Expected Sarsa", 1.0, -44):
-        numbers.append(sampled(f"Interim, {name}, α = {alpha:g}", interim[name][alpha][:, 0], value, slack=reading))
+        numbers.append(
+            sampled(f"Interim, {name}, α = {alpha:g}", interim[name][alpha][:, 0], value, slack=reading)
+        )
     for name, alpha, value, slack in [
         ("Sarsa", 0.1, -22, reading),
         ("Sarsa", 0.5, -27, reading),
@@ -97,13 +114,17 @@ def step_sizes(runs: int, seed: int) -> Drawn:
     ]:
         # Blocks of 1,000 episodes are as good as independent, once the learning is over.
         settled = asymptotic[name][alpha][:, _BLOCKS // 10 :].ravel()
-        numbers.append(sampled(f"Asymptotic, {name}, α = {alpha:g}", settled, value, slack=slack, runs=long_runs))
+        numbers.append(
+            sampled(f"Asymptotic, {name}, α = {alpha:g}", settled, value, slack=slack, runs=long_runs)
+        )
     return figure, numbers
 
 
 def _blocks(method: Any, alpha: float, runs: int, episodes: int, blocks: int, seed: int) -> Floats:
     """Return the mean return on the cliff in each block of each run. A study for each α keeps memory small."""
-    study = compare([partial(method, alpha=alpha)], "Cliff-v0", runs=runs, episodes=episodes, seed=seed, progress=False)
+    study = compare(
+        [partial(method, alpha=alpha)], "Cliff-v0", runs=runs, episodes=episodes, seed=seed, progress=False
+    )
     (returns,) = study.returns.values()
     return returns.reshape(runs, blocks, -1).mean(axis=2)
 
@@ -118,9 +139,16 @@ def maximisation_bias(runs: int, seed: int) -> Drawn:
     for (name, table), colour in zip(left.items(), (RED, BLUE), strict=True):
         ax.plot(range(1, 301), table.mean(axis=0), color=colour, linewidth=2, label=name)
     level(ax, 0.05, "Optimal, with ε = 0.1")
-    finish(ax, xlabel="Episodes", ylabel="Left actions from A", ylim=(0, 1), percent=True, legend="upper right")
+    finish(
+        ax, xlabel="Episodes", ylabel="Left actions from A", ylim=(0, 1), percent=True, legend="upper right"
+    )
     return figure, [
-        share(f"Share of left at episode {episode}, {name}", left[name][:, episode - 1], value, reference_runs=reference)
+        share(
+            f"Share of left at episode {episode}, {name}",
+            left[name][:, episode - 1],
+            value,
+            reference_runs=reference,
+        )
         for name, episode, value, reference in [
             ("Q-learning", 24, 0.943, 10_000),
             ("Q-learning", 300, 0.118, 10_000),

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 
 from rl_agents.figures.numbers import PLOT_ACCURACY, KeyNumber, exact, positive, sampled
 from rl_agents.figures.style import BLACK, BLUE, COLOURS, GREEN, GREY, RED, Drawn, finish, panels
@@ -33,11 +32,20 @@ def random_walk(runs: int, seed: int) -> Drawn:
         train(agent, env, episodes=episodes, seed=seed, progress=False)
         left.plot(states, agent.v[1:-1], "o-", color=colour, label=f"After {episodes}")
     left.plot(states, true_values, "--", color=BLACK, label="True values")
-    finish(left, title="One run of TD(0), α = 0.1", xlabel="State", ylabel="Value", ylim=(0, 1), legend="upper left")
+    finish(
+        left,
+        title="One run of TD(0), α = 0.1",
+        xlabel="State",
+        ylabel="Value",
+        ylim=(0, 1),
+        legend="upper left",
+    )
 
     td = {f"TD, α = {alpha}": partial(TD0, alpha=alpha) for alpha in (0.05, 0.1, 0.15)}
     every_visit = partial(MonteCarloPrediction, first_visit=False)
-    monte_carlo = {f"MC, α = {alpha}": partial(every_visit, alpha=alpha) for alpha in (0.01, 0.02, 0.03, 0.04)}
+    monte_carlo = {
+        f"MC, α = {alpha}": partial(every_visit, alpha=alpha) for alpha in (0.01, 0.02, 0.03, 0.04)
+    }
     errors = _errors(td | monte_carlo, runs, seed)
     for names, colour in ((monte_carlo, RED), (td, BLUE)):
         for name, dashes in zip(names, ("-", "--", ":", "-."), strict=False):
