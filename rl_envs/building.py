@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rl_envs.arrays import Bools, Floats, Ints
+from rl_envs.arrays import Bools, Floats, Ints, frozen
 from rl_envs.checks import SUM_TOLERANCE, ModelError, check_size, distributions, number
 from rl_envs.sensor import Sensor
 
@@ -76,7 +76,7 @@ def build_fields(n_states: int, n_actions: int, outcomes: Outcomes, details: Det
     }
     for table in fields.values():
         if table is not None:
-            table.flags.writeable = False
+            frozen(table)
     return fields | {
         "gamma": number("gamma", details.get("gamma", 1.0), 0, 1),
         "drift": number("drift", details.get("drift", 0.0), 0),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_envs.arrays import Bools, Floats, Ints
+from rl_envs.arrays import Bools, Floats, Ints, frozen
 from rl_envs.building import Outcomes
 from rl_envs.caching import cached_model
 from rl_envs.checks import ModelError, check_size, number, place
@@ -35,8 +35,7 @@ def grid_model(layout: GridLayout, gamma: float = 1.0) -> TabularModel:
     hidden = layout.sensor_noise is not None
     check_grid_size(layout.cells.shape, MAX_SENSED_CELLS if hidden else MAX_CELLS)
     _check(layout)
-    # Models are shared between envs, so nobody may change their arrays.
-    layout.cells.flags.writeable = layout.rewards.flags.writeable = False
+    layout = replace(layout, cells=frozen(layout.cells.copy()), rewards=frozen(layout.rewards.copy()))
     cells = layout.cells.ravel()
     labels = GridLabels(layout.height, layout.width, outside=bool((cells == Cell.EXIT).any()))
     terminal = np.ones(len(labels), dtype=bool)

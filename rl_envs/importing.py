@@ -69,6 +69,9 @@ def read_dynamics(
 def _is_outcome(outcome: Any) -> bool:
     if not isinstance(outcome, tuple | list) or len(outcome) not in (3, 4):
         return False
+    # A fourth item of True or False is toy_text's flag, which must not pass for the spread of the reward.
+    if len(outcome) == 4 and isinstance(outcome[3], bool | np.bool_):
+        return False
     numbers = (outcome[0], *outcome[2:])
     return all(isinstance(each, float | int | Real | np.bool_) for each in numbers) and outcome[0] >= 0
 
@@ -145,11 +148,13 @@ def read_toy_text(env: Any) -> Reading:
     for state, _, next_state, probability, _, ended in rows:
         if probability and not ended:
             onward.setdefault(state, []).append(next_state)
-    occupied = set(frontier := np.flatnonzero(env.initial_state_distrib).tolist())
+    # A state is terminal if episodes end on entering it and none, wherever it starts, goes on from it.
+    final = {row[2] for row in rows if row[5] and 0 <= row[2] < n_states}
+    occupied = set(range(n_states)) - final | set(np.flatnonzero(env.initial_state_distrib).tolist())
+    frontier = list(occupied)
     while frontier:
         fresh = set(onward.get(frontier.pop(), ())) - occupied
         occupied |= fresh
         frontier += fresh
-    terminal = {row[2] for row in rows if row[5] and 0 <= row[2] < n_states} - occupied
     outcomes = Outcomes(*(np.array(column) for column in zip(*rows, strict=True)))
-    return n_states, n_actions, outcomes, {"start": env.initial_state_distrib, "terminal": terminal}
+    return n_states, n_actions, outcomes, {"start": env.initial_state_distrib, "terminal": final - occupied}

@@ -76,9 +76,10 @@ def _text_of(source: MapSource, symbols: Mapping[str, Cell], presets: list[str])
     if isinstance(source, os.PathLike):
         return _read_file(Path(source)), os.fspath(source)
     if not isinstance(source, str):
-        if not isinstance(source, Sequence | np.ndarray) or not all(isinstance(row, str) for row in source):
+        rows = source.tolist() if isinstance(source, np.ndarray) else source
+        if not isinstance(rows, list | tuple) or not all(isinstance(row, str) for row in rows):
             raise TypeError(f"a map must be text, a list of rows or a path, got {source!r:.60}")
-        return "\n".join(row.rstrip("\r\n") for row in source), "the map"
+        return "\n".join(row.rstrip("\r\n") for row in rows), "the map"
     if "\n" in source or "\r" in source:
         return source, "the map"
     if os.path.isfile(path := os.path.expanduser(source)):

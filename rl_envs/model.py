@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_envs import importing
-from rl_envs.arrays import Bools, Floats, Ints
+from rl_envs.arrays import Bools, Floats, Ints, frozen
 from rl_envs.building import Details, Outcomes, build_fields, start_distribution
 from rl_envs.checks import ModelError, number
 from rl_envs.sensor import Sensor
@@ -111,7 +111,7 @@ class TabularModel:
 
     def with_start(self, start: ArrayLike) -> "TabularModel":
         """Return the same problem with another start state or (S,) start distribution."""
-        return replace(self, start=start_distribution(start, self.terminal))
+        return replace(self, start=frozen(start_distribution(start, self.terminal)))
 
     @property
     def n_states(self) -> int:
@@ -154,8 +154,7 @@ class TabularModel:
     def expected_rewards(self) -> Floats:
         """r(s, a) as an (S, A) array."""
         means = np.add.reduceat(self.probabilities * self.rewards, self.offsets[:-1])
-        means.flags.writeable = False
-        return means.reshape(self.legal.shape)
+        return frozen(means.reshape(self.legal.shape))
 
     @cached_property
     def cumulative(self) -> Floats:
@@ -166,7 +165,7 @@ class TabularModel:
         for size in np.unique(sizes[sizes > 1]):
             entries = self.offsets[:-1][sizes == size, None] + np.arange(size - 1)
             sums[entries] = self.probabilities[entries].cumsum(axis=1)
-        return sums
+        return frozen(sums)
 
     @cached_property
     def start_table(self) -> tuple[Ints, Floats]:
@@ -200,7 +199,7 @@ class TabularModel:
         vars(self).update(state)
         for value in state.values():
             if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+                frozen(value)
 
     def __repr__(self) -> str:
         return f"TabularModel({self.n_states} states, {self.n_actions} actions, gamma={self.gamma:g})"

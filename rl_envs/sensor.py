@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rl_envs.arrays import Floats
+from rl_envs.arrays import Floats, frozen
 from rl_envs.checks import ModelError, distributions
 
 
@@ -36,9 +36,10 @@ class Sensor:
             raise ModelError(f"at_reset must have shape {later.shape[-2:]}, got {first.shape}")
         if len(names) != first.shape[1]:
             raise ModelError(f"{len(names)} names were given for {first.shape[1]} observations")
-        self.at_reset = distributions(first, "the first observation in state {}".format)
-        self.after_step = distributions(
-            later.reshape(-1, *first.shape), "the observations in state {1} after action {0}".format
+        self.at_reset = frozen(distributions(first, "the first observation in state {}".format))
+        later = later.reshape(-1, *first.shape)
+        self.after_step = frozen(
+            distributions(later, "the observations in state {1} after action {0}".format)
         )
         self.names = tuple(names)
         self.n_observations = len(self.names)
@@ -51,4 +52,4 @@ class Sensor:
     def cumulative(self) -> Floats:
         """Running sums for sampling: the tables of `after_step`, and last that of `at_reset`."""
         sums = np.concatenate([self.after_step, self.at_reset[None]]).cumsum(axis=-1)
-        return sums / sums[..., -1:]
+        return frozen(sums / sums[..., -1:])

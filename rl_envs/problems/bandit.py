@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rl_envs.arrays import Floats
+from rl_envs.arrays import Floats, frozen
 from rl_envs.building import Outcomes
 from rl_envs.caching import cached_model
 from rl_envs.checks import number, whole_number
@@ -56,8 +56,7 @@ def make(
     centres = _means(means, arms, problem_seed)
     # A testbed makes thousands of bandits that differ only in their means, so the rest is built once.
     blank = _blank(len(centres), number("reward_std", reward_std, 0), drift)
-    rewards = np.concatenate([centres, blank.rewards[len(centres) :]])
-    rewards.flags.writeable = False
+    rewards = frozen(np.concatenate([centres, blank.rewards[len(centres) :]]))
     layout = BanditLayout(tuple(centres.tolist()), float(reward_std))
     return TabularEnv(replace(blank, rewards=rewards, layout=layout), render_mode)
 

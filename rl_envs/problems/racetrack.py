@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from rl_envs.arrays import Bools, Ints
+from rl_envs.arrays import Bools, Ints, frozen
 from rl_envs.building import Outcomes
 from rl_envs.caching import cached_model
 from rl_envs.checks import check_size, number
@@ -72,7 +72,6 @@ def path(up: int, right: int) -> list[Pair]:
 
 @cached_model
 def _model(cells: Cells, noise: float) -> TabularModel:
-    cells.flags.writeable = False
     # A car is an index into an array of this shape. Only those that can be reached become states.
     shape = (*cells.shape, SPEEDS, SPEEDS)
     legal, results = _drive(cells)
@@ -94,8 +93,7 @@ def _model(cells: Cells, noise: float) -> TabularModel:
     states, actions = states.repeat(repeats), actions.repeat(repeats)
     chances = np.repeat(chances / repeats, repeats)
 
-    table = np.column_stack(np.unravel_index(cars, shape))
-    table.flags.writeable = False
+    table = frozen(np.column_stack(np.unravel_index(cars, shape)))
     return TabularModel.from_outcomes(
         finish + 1,
         len(ACCELERATIONS),
@@ -106,7 +104,7 @@ def _model(cells: Cells, noise: float) -> TabularModel:
         fallback=COAST,
         labels=RowLabels(table, "finished"),
         action_names=[f"up {up:+d}, right {right:+d}".replace("+0", "0") for up, right in ACCELERATIONS],
-        layout=RacetrackLayout(cells, table, ACCELERATIONS, noise),
+        layout=RacetrackLayout(frozen(cells), table, ACCELERATIONS, noise),
     )
 
 
