@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rl_envs.arrays import Bools, Floats, Ints
+from rl_envs.checks import whole_number
 from rl_envs.model import TabularModel
 from rl_envs.rendering import theme
 from rl_envs.rendering.scales import Scale
@@ -39,6 +40,8 @@ class Overlay:
     """(S, A) exact action values, likewise."""
     highlight: Sequence[int] = ()
     """The rows last updated or backed up."""
+    route: Sequence[int] = ()
+    """States to join up on a grid, such as the way that a policy takes."""
     value_range: tuple[float, float] | None = None
     """The ends of the colour scale of values. Give scenes that stand side by side the same."""
     per_observation: bool = False
@@ -64,6 +67,7 @@ class Layers:
         self.highlight: Ints = np.asarray(overlay.highlight, dtype=np.intp).ravel()
         if ((self.highlight < 0) | (self.highlight >= rows)).any():
             raise ValueError(f"the overlay's highlight must hold numbers from 0 to {rows - 1}")
+        self.route = [whole_number("a state of the route", s, 0, model.n_states - 1) for s in overlay.route]
         self.value_range = overlay.value_range
         self.is_empty = all(getattr(overlay, name) is None for name in TABLES)
 

@@ -21,6 +21,7 @@ PINK: Colour = (204, 84, 153)
 PURPLE: Colour = (106, 76, 168)
 
 AGENT, TRAIL, GOAL, DANGER, TRACE, HIGHLIGHT = BLUE, SKY, GREEN, RED, PINK, AMBER
+ROUTE: Colour = (255, 208, 112)
 
 # Every ramp stays light enough for INK to be read on it.
 VALUE_RAMP: tuple[Colour, ...] = ((254, 248, 208), (186, 228, 184), (104, 197, 200), (78, 150, 214))

@@ -28,6 +28,8 @@ _MOST_RINGS = 12
 
 
 class GridScene(Scene):
+    overlays = Scene.overlays | {"route"}
+
     def __init__(self, model: TabularModel, room: tuple[int, int] = _ROOM) -> None:
         super().__init__(model)
         layout: GridLayout = model.layout
@@ -83,6 +85,7 @@ class GridScene(Scene):
         if busy:
             scales = overlay.fill()
             self._mark_cells(board, busy=True)
+        self._draw_route(board, layers.route, overlay.has_numbers)
         if not overlay.has_numbers or layers.best is None:
             marks.draw_trail(board, filter(None, map(self._leg, snapshot.steps)), 0.06 if busy else 0.11)
         scales += overlay.draw_traces()
@@ -95,6 +98,23 @@ class GridScene(Scene):
             marks.draw_token(board, middle(cell), radius, hollow)
         overlay.annotate()
         return scales
+
+    def _draw_route(self, board: Board, route: list[int], under_numbers: bool) -> None:
+        """Draw a road, wide enough to carry the numbers if there are any."""
+        cells = [divmod(state, board.columns) for state in route if state < self.layout.cells.size]
+        points = [middle(cell) for cell in cells]
+        if len(points) > 1 and not self.ground.free[cells[-1]]:
+            # Stop short of the goal's letter.
+            points[-1] = towards(points[-1], points[-2], 0.8 if under_numbers else 0.45)
+        # Only the corners, since a long route has far fewer.
+        turns = zip(points, points[1:], points[2:], strict=False)
+        corners = [b for a, b, c in turns if (b[0] - a[0], b[1] - a[1]) != (c[0] - b[0], c[1] - b[1])]
+        points = [points[0], *corners, points[-1]] if len(points) > 1 else []
+        if under_numbers:
+            board.line(points, theme.ROUTE, 0.66)
+        else:
+            board.line(points, theme.PAPER, max(0.3, 3 / board.scale) + 2 / board.scale)
+            board.line(points, theme.AMBER, max(0.3, 3 / board.scale))
 
     def _rules(self) -> Iterator[str]:
         layout = self.layout

@@ -1,0 +1,64 @@
+"""Where everything goes: whichever arrangement leaves the scenes largest."""
+
+from math import ceil
+from typing import NamedTuple
+
+from pygame import FRect
+
+_UNITS, _CROWD, _NARROWEST = (1280, 720), 4, 380
+GAP, TITLE, EQUATION = 10, 50, 74
+_SIDE, _BELOW, _CONTROLS = 350, 184, 350
+
+
+class PanelAreas(NamedTuple):
+    whole: FRect
+    title: FRect
+    scene: FRect
+    equation: FRect
+
+
+class Layout(NamedTuple):
+    panels: list[PanelAreas]
+    chart: FRect
+    controls: FRect
+
+
+def scale_for(size: tuple[int, int], panels: int) -> float:
+    """Return the pixels to a unit. A window has enough units whatever its size, and more for many panels."""
+    scale = min(size[0] / _UNITS[0], size[1] / _UNITS[1])
+    return max(scale * (0.8 if panels >= _CROWD else 1), 0.1)
+
+
+def arrange(area: FRect, panels: int, scene: tuple[int, int], controls: float, equation: float) -> Layout:
+    """Divide `area` among the panels, a chart, and controls that are `controls` high."""
+    options = []
+    for beside in (True, False):
+        if beside:
+            main = FRect(area.topleft, (area.width - _SIDE - GAP, area.height))
+            knobs = FRect(area.right - _SIDE, area.bottom - controls, _SIDE, controls)
+            chart = FRect(knobs.left, area.top, _SIDE, area.height - controls - GAP)
+        else:
+            height = max(_BELOW, controls, area.height * 0.3)
+            main = FRect(area.topleft, (area.width, area.height - height - GAP))
+            knobs = FRect(area.right - _CONTROLS, area.bottom - height, _CONTROLS, height)
+            chart = FRect(area.left, knobs.top, area.width - _CONTROLS - GAP, height)
+        for columns in range(1, min(panels, max(int(main.width / _NARROWEST), 1)) + 1):
+            options.append(Layout(_grid(main, panels, columns, equation), chart, knobs))
+    return max(options, key=lambda o: min(o.panels[0].scene.w / scene[0], o.panels[0].scene.h / scene[1]))
+
+
+def _grid(area: FRect, panels: int, columns: int, equation: float) -> list[PanelAreas]:
+    width, height = (area.width + GAP) / columns - GAP, (area.height + GAP) / ceil(panels / columns) - GAP
+    found = []
+    for place in range(panels):
+        row, column = divmod(place, columns)
+        x, y = area.left + column * (width + GAP), area.top + row * (height + GAP)
+        found.append(
+            PanelAreas(
+                FRect(x, y, width, height),
+                FRect(x + 12, y + 4, width - 24, TITLE - 4),
+                FRect(x + 4, y + TITLE, width - 8, height - TITLE - equation - 4),
+                FRect(x + 10, y + height - equation - 3, width - 20, equation),
+            )
+        )
+    return found

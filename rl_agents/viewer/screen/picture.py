@@ -1,0 +1,147 @@
+"""The whole classroom on one surface."""
+
+import math
+from collections.abc import Sequence
+
+import pygame
+from pygame import FRect
+
+from rl_agents.viewer.classroom import Classroom
+from rl_agents.viewer.equations import DOT, number
+from rl_agents.viewer.human_run import HumanRun
+from rl_agents.viewer.learner_run import LearnerRun
+from rl_agents.viewer.screen import keys, layout, pad, sliders
+from rl_agents.viewer.screen.hits import Hit
+from rl_agents.viewer.screen.panel import draw_panel, shared_range
+from rl_agents.viewer.screen.plot import draw_chart
+from rl_agents.viewer.screen.text import RUN_COLOURS
+from rl_envs.rendering import Canvas, Scene, figure, scene_for, theme
+
+_HEADER, _CHARTS_A_SECOND = 40, 8
+_SIZE_WITH_NO_SCENE = (600, 400)
+
+
+class Picture:
+    """Draws a classroom, and remembers where things went, for the mouse."""
+
+    def __init__(self, room: Classroom) -> None:
+        self.room = room
+        self.hits: list[Hit] = []
+        self.scale = 1.0
+        self._scene: Scene | None = None
+        self._scene_places: list[pygame.Rect] = []
+        self._chart: tuple[object, pygame.Surface] | None = None
+
+    @property
+    def scene(self) -> Scene | None:
+        model = self.room.stage.model
+        if model and (self._scene is None or self._scene.model is not model):
+            self._scene = scene_for(model)
+        return self._scene
+
+    def draw(
+        self,
+        surface: pygame.Surface,
+        commands: Sequence[keys.Command] = (),
+        mouse: tuple[int, int] | None = None,
+    ) -> None:
+        """Draw everything, with `commands` listed below and the state under the `mouse` described above."""
+        room, scene, gap = self.room, self.scene, layout.GAP
+        self.scale = layout.scale_for(surface.size, len(room.runs))
+        canvas, width, height = (
+            Canvas(surface, self.scale),
+            surface.width / self.scale,
+            surface.height / self.scale,
+        )
+        surface.fill(theme.PANEL)
+        placed = keys.place_keys(list(commands), width - 2 * gap, self.scale)
+        # Two rows at least, so that a key that comes and goes does not move the scenes.
+        bottom = height - (max(placed[-1][1].top + keys.ROW, 2 * keys.ROW) + 12 if placed else gap)
+        self.hits = keys.draw_keys(canvas, (gap, bottom + 8), placed)
+
+        player = room.runs[0] if isinstance(room.runs[0], HumanRun) else None
+        knobs = sliders.sliders_of(room)
+        pad_height = pad.pad_height(room.stage) if player else 0
+        areas = layout.arrange(
+            FRect(gap, _HEADER, width - 2 * gap, bottom - _HEADER),
+            len(room.runs),
+            scene.size if scene else _SIZE_WITH_NO_SCENE,
+            pad_height + sliders.ROW * room.knob_count + 12 * (not player) + 4,
+            0 if room.runs[0].method is None else layout.EQUATION,
+        )
+        value_range = shared_range(room)
+        for run, panel, colour in zip(room.runs, areas.panels, RUN_COLOURS, strict=False):
+            draw_panel(canvas, panel, room, run, scene, colour, value_range)
+        self._scene_places = [canvas.pixels(panel.scene) for panel in areas.panels]
+        self._draw_chart(canvas, areas.chart)
+        controls = areas.controls
+        canvas.box(controls, theme.PAPER, 8, theme.RULE, 1)
+        if player:
+            self.hits += pad.draw_pad(canvas, controls, player)
+        rest = FRect(controls.left, controls.top + pad_height, controls.width, controls.height - pad_height)
+        self.hits += sliders.draw_sliders(canvas, rest, knobs)
+        self._draw_header(canvas, width, self._status() if commands else "", mouse)
+
+    def cell_at(self, pixel: tuple[int, int]) -> tuple[int, int] | None:
+        places = (place for place in self._scene_places if place.collidepoint(pixel))
+        return next((self.scene.cell_at(pixel, place) for place in places if self.scene), None)
+
+    def _draw_chart(self, canvas: Canvas, area: FRect) -> None:
+        # Curves are slow to draw and change slowly.
+        place = canvas.pixels(area).clip(canvas.surface.get_rect())
+        key = tuple(place), self.room.chart, int(self.room.clock * _CHARTS_A_SECOND)
+        if self._chart is None or self._chart[0] != key:
+            draw_chart(canvas, area, self.room)
+            self._chart = key, canvas.surface.subsurface(place).copy()
+        canvas.surface.blit(self._chart[1], place)
+
+    def _draw_header(self, canvas: Canvas, width: float, status: str, mouse: tuple[int, int] | None) -> None:
+        y, margin = _HEADER / 2 + 1, layout.GAP + 4
+        left = canvas.text(
+            self.room.stage.title, (margin, y), 21, anchor="midleft", bold=True, width=width / 4
+        )
+        right = canvas.text(status, (width - margin, y), 16, theme.MUTED, anchor="midright", width=width / 3)
+        notice = self.room.notice
+        words, room = (
+            notice or (self._describe(mouse) if mouse else ""),
+            width - left - right - 2 * margin - 48,
+        )
+        canvas.text(
+            words,
+            (margin + left + 24, y),
+            16,
+            theme.DANGER if notice else theme.INK,
+            anchor="midleft",
+            width=room,
+        )
+
+    def _status(self) -> str:
+        room = self.room
+        if room.playing or room.paused or room.is_over:
+            return "" if room.playing else "paused" if room.paused and not room.is_over else "finished"
+        learners = [run for run in room.runs if isinstance(run, LearnerRun)]
+        rate = room.steps_a_second if room.present_speed > 1_000 else room.present_speed
+        words = (
+            f"{figure(rate, 2)} {room.runs[0].tick}s a second"
+            if rate != 1
+            else f"1 {room.runs[0].tick} a second"
+        )
+        if any(run.is_compiling for run in learners):
+            return f"compiling …{DOT}{words}"
+        return f"plain Python{DOT}{words}" if any(run.why_plain for run in learners) else words
+
+    def _describe(self, mouse: tuple[int, int]) -> str:
+        model = self.room.stage.model
+        for run, place in zip(self.room.runs, self._scene_places, strict=True):
+            state = self.scene.state_at(mouse, place) if self.scene and place.collidepoint(mouse) else None
+            if state is None or model is None or model.sensor:
+                continue
+            tables, truth = run.tables(), run.score.truth
+            facts = {
+                "V": math.nan if tables.v is None else tables.v[state],
+                "exact": truth.v[state] if truth else math.nan,
+                "visits": math.nan if tables.visits is None else tables.visits[state].sum(),
+            }
+            known = (f"{name} {number(value)}" for name, value in facts.items() if not math.isnan(value))
+            return DOT.join([f"state {self.room.stage.state_name(state)}", *known])
+        return ""
