@@ -11,6 +11,7 @@ from rl_envs.mazes import random_maze
 from rl_envs.model import TabularModel
 from rl_envs.registration import IDS, register_all
 from rl_envs.sensor import Sensor
+from rl_envs.vector import TabularVectorEnv
 
 __all__ = [
     "IDS",
@@ -24,6 +25,7 @@ __all__ = [
     "Sensor",
     "TabularEnv",
     "TabularModel",
+    "TabularVectorEnv",
     "edit_cell",
     "grid_model",
     "random_maze",

@@ -34,6 +34,7 @@ def register_all() -> None:
             gym.register(
                 env_id,
                 entry_point=f"rl_envs.problems.{entry_point}",
+                vector_entry_point=f"rl_envs.vector.entry_points:{env_id}",
                 max_episode_steps=time_limit,
                 order_enforce=False,
                 disable_env_checker=True,
