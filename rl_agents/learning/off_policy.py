@@ -175,9 +175,14 @@ class OffPolicyMonteCarloControl(WeightedQ, ControlAgent):
 
     Q(S_t, A_t) ← Q(S_t, A_t) + W/C(S_t, A_t) [G_t − Q(S_t, A_t)], where W = ρ_{t+1:T−1} and π is greedy
 
-    It learns only from the greedy tail of an episode. Where rewards are costs, an `initial` below every
-    return keeps untried actions from looking greedy and cutting that tail short.
+    It learns only from the greedy tail of an episode, so it never corrects a greedy action that leads round
+    in a circle. The book leaves the first values open: unless given `initial`, it keeps a state's untried
+    actions below its tried ones, which prevents most such circles.
     """
+
+    def __init__(self, env: Env, *, initial: ArrayLike | None = None, **settings: Any) -> None:
+        super().__init__(env, initial=0.0 if initial is None else initial, **settings)
+        self.pessimistic = initial is None
 
     def end_episode(self, final_state: int, terminated: bool) -> None:
         target, weight = 0.0 if terminated else self.max_q(final_state), 1.0
@@ -185,10 +190,17 @@ class OffPolicyMonteCarloControl(WeightedQ, ControlAgent):
             state, action, reward = self.episode.step(t)
             target = reward + self.gamma * target
             self.move_q(state, action, target, weight)
+            if self.pessimistic:
+                self.keep_untried_below(state, self.q[state, action])
             pi, b = greedy_share(self.q[state], self.legal[state], action), self.episode.note(t)
             if pi == 0 or b == 0:
                 break
             weight = times(weight, pi / b)
+
+    def keep_untried_below(self, state: int, value: float) -> None:
+        for action in range(self.n_actions):
+            if self.c[state, action] == 0:
+                self.q[state, action] = min(self.q[state, action], value - 1)
 
     def choose(self, state: int) -> int:
         action = self.exploration.choose(self, state)

@@ -34,7 +34,9 @@ def test_ucb_weighs_the_value_against_the_uncertainty(c, arm):
     # At t = 6 the bonuses differ by c √(ln 6) (1 − 1/2), which is 1.339 at c = 2 and 1.217 at 2 / 1.1.
     agent = pulled(rl.UCB, [(0, 1.3)] * 4 + [(1, 0.0)], c=c)
     assert agent.reset(0) == arm
-    assert agent.exploration.bounds == approx([1.3 + c * math.sqrt(math.log(6) / 4), c * math.sqrt(math.log(6))])
+    assert agent.exploration.bounds == approx(
+        [1.3 + c * math.sqrt(math.log(6) / 4), c * math.sqrt(math.log(6))]
+    )
 
 
 def test_ucb_tries_every_arm_first():
@@ -54,7 +56,9 @@ def test_gradient_bandit():
 
 def test_thompson_sampling_pulls_an_arm_as_often_as_it_is_likely_to_be_best():
     # The posteriors are N(1, 4) and, with precision 1/4 + 3/4, N((1 + 3 × 3) / 4, 1).
-    agent = pulled(rl.ThompsonSampling, [(1, 2.0), (1, 3.0), (1, 4.0)], prior_mean=1, prior_std=2, reward_std=2)
+    agent = pulled(
+        rl.ThompsonSampling, [(1, 2.0), (1, 3.0), (1, 4.0)], prior_mean=1, prior_std=2, reward_std=2
+    )
     chance = (1 + math.erf(1.5 / math.sqrt(5) / math.sqrt(2))) / 2
     assert agent.behaviour[0] == approx([1 - chance, chance], abs=1e-5)
     assert np.mean([agent.reset(0) for _ in range(4000)]) == approx(chance, abs=5 * math.sqrt(0.25 / 4000))
@@ -86,14 +90,14 @@ def test_monte_carlo_control_bootstraps_from_the_policy_that_it_follows():
     assert agent.q.tolist() == [[1 + 6.5 / 2, 0], [2, 3 + 7 / 2], [4, 8]]
 
 
-# Action 0 has the ratio 0.8 / 0.5 = 1.6 and action 1 has 0.4. With γ = 1/2 the returns from state 0 are 3 and 1.
+# The ratios are 1.6 for action 0 and 0.4 for action 1. With γ = 1/2 the returns from state 0 are 3 and 1.
 TARGET = [[0.8, 0.2]] * 3
 RECORDED = [[(0, 0, 1), (1, 1, 4)], [(0, 0, 0), (1, 0, 2)]]
 ESTIMATORS = [
     ({"weighted": False}, (0.64 * 3 + 2.56 * 1) / 2, (0.4 * 3 + 1.6 * 1) / 2),
     ({}, (0.64 * 3 + 2.56 * 1) / 3.2, (0.4 * 3 + 1.6 * 1) / 2),
     ({"per_decision": True}, (1.6 * 1 + 0.64 * 2 + 2.56 * 1) / 2, (1 + 0.4 * 2 + 1.6 * 1) / 2),
-    # Equation 5.9: half of each episode ends after one reward, and half has the flat sum of two.
+    # Half of each episode ends after one reward, and half has the flat sum of two.
     (
         {"discounting_aware": True, "weighted": False},
         (0.8 * 1 + 0.32 * 5 + 0.8 * 0 + 1.28 * 2) / 2,
@@ -133,6 +137,12 @@ def test_off_policy_control_stops_after_updating_the_first_action_that_is_not_gr
     play(agent, 0, [(1, 1), (-5, 2), (10, 0)])
     assert agent.q.tolist() == [[1, 0], [5, 6], [10, 8]]
     assert agent.c.tolist() == [[0, 0], [4, 0], [1, 0]]
+
+
+@pytest.mark.parametrize(("initial", "q"), [(None, [[-2, -3], [-2, -1]]), (0, [[0, 0], [0, -1]])])
+def test_off_policy_control_ranks_untried_actions_last_unless_given_first_values(initial, q):
+    agent = rl.OffPolicyMonteCarloControl(Blank(), initial=initial, exploration=Scripted([0, 1]))
+    assert play(agent, 0, [(-1, 1), (-1, 2)]).q[:2].tolist() == q
 
 
 def test_td0_changes_only_a_when_the_first_walk_ends_on_the_left():
@@ -180,7 +190,9 @@ def test_double_q_learning_picks_with_one_table_and_values_with_the_other():
     assert results == {(1.5, 0, 0.75), (0, 1, 0.5)}
 
 
-@pytest.mark.parametrize(("end", "values"), [("terminated", [2.25, 3.25, 3.5]), ("truncated", [2.25, 3.53125, 4.0625])])
+@pytest.mark.parametrize(
+    ("end", "values"), [("terminated", [2.25, 3.25, 3.5]), ("truncated", [2.25, 3.53125, 4.0625])]
+)
 def test_two_step_td(end, values):
     agent = rl.NStepTD(Blank(), n=2, initial=V, **HALVES)
     assert play(agent, 0, [(1, 1), (3, 2), (3, 0)], end=end).v.tolist() == values

@@ -10,17 +10,29 @@ from tests.learning.tools import assert_unbiased, each, leaning_policy, small_wo
 RUNS = 24
 LIVE = small_world().unwrapped.model.legal & ~small_world().unwrapped.model.terminal[:, None]
 PREDICTORS = [kind for kind in rl.LEARNERS if issubclass(kind, rl.PredictionAgent)]
-ON_POLICY = [rl.MonteCarloControl, rl.Sarsa, rl.ExpectedSarsa, rl.NStepSarsa, rl.SarsaLambda, rl.LinearSarsaLambda]
-OPTIMAL = [rl.MonteCarloES, rl.OffPolicyMonteCarloControl, rl.QLearning, rl.DoubleQLearning, rl.WatkinsQLambda]
+ON_POLICY = [
+    rl.MonteCarloControl,
+    rl.Sarsa,
+    rl.ExpectedSarsa,
+    rl.NStepSarsa,
+    rl.SarsaLambda,
+    rl.LinearSarsaLambda,
+]
+OPTIMAL = [
+    rl.MonteCarloES,
+    rl.QLearning,
+    rl.DoubleQLearning,
+    rl.WatkinsQLambda,
+]
 
 
-def assert_converges(kind, exact, **settings):
+def assert_converges(kind, exact, final_steps=150_000, **settings):
     env, estimates = small_world(), []
     for seed in range(RUNS):
         agent = kind(env, seed=seed, **settings)
         trainer = rl.Trainer(agent, env, seed=seed)
         # A constant α falls in stages, so that the agent compiled for the other tests serves here too.
-        for alpha, steps in ((0.05, 20_000), (0.01, 50_000), (0.002, 150_000)):
+        for alpha, steps in ((0.05, 20_000), (0.01, 50_000), (0.002, final_steps)):
             if isinstance(getattr(agent, "alpha", None), float):
                 agent.alpha = alpha
             trainer.advance(steps)
@@ -67,6 +79,12 @@ def test_off_policy_control_and_exploring_starts_reach_the_optimum(kind):
     assert_converges(kind, rl.solve(small_world()), **({} if kind is rl.MonteCarloES else {"epsilon": 0.3}))
 
 
+@each([rl.OffPolicyMonteCarloControl])
+def test_off_policy_monte_carlo_control_reaches_the_optimum(kind):
+    # Its ratios have heavy tails, so it needs more steps for the same precision.
+    assert_converges(kind, rl.solve(small_world()), final_steps=2_000_000, epsilon=0.3, initial=10)
+
+
 @each([rl.DynaQ])
 def test_dyna_reaches_the_optimum_of_a_deterministic_world(kind):
     env = gym.make("SmallGridworld-v0")
@@ -91,12 +109,14 @@ def test_bandits_settle_on_the_best_arm(kind):
 
 
 @each([rl.LinearTDLambda])
-def test_aggregated_td_reaches_the_fixed_point_of_equation_9_12(kind):
+def test_aggregated_td_reaches_the_td_fixed_point(kind):
     env, groups = gym.make("RandomWalk-v0", states=9), np.array([0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 2])
     x, P = np.eye(3)[groups[1:-1]], (np.eye(9, k=1) + np.eye(9, k=-1)) / 2
     rewards, visits = np.array([-0.5, *[0] * 7, 0.5]), np.linalg.solve(np.eye(9) - P.T, np.eye(9)[4])
     exact = np.linalg.solve(x.T * visits @ (np.eye(9) - P) @ x, x.T * visits @ rewards)
-    agents = [kind(env, features=rl.StateAggregation(groups), lam=0, alpha=0.001, seed=seed) for seed in range(RUNS)]
+    agents = [
+        kind(env, features=rl.StateAggregation(groups), lam=0, alpha=0.001, seed=seed) for seed in range(RUNS)
+    ]
     for seed, agent in enumerate(agents):
         rl.train(agent, env, episodes=20_000, seed=seed)
     assert_unbiased([agent.weights for agent in agents], exact, precision=0.01)

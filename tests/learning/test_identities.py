@@ -36,41 +36,56 @@ def assert_to_rounding(first, second):
     ],
 )
 def test_one_step_is_a_special_case(seed, alpha, kind, settings, one_step):
-    np.testing.assert_array_equal(learned(kind, seed, alpha=alpha, **settings), learned(one_step, seed, alpha=alpha))
+    np.testing.assert_array_equal(
+        learned(kind, seed, alpha=alpha, **settings), learned(one_step, seed, alpha=alpha)
+    )
 
 
 def test_greedy_expected_sarsa_is_q_learning(seed):
     settings = {"epsilon": 0, "initial": 5.0}
-    np.testing.assert_array_equal(learned(rl.ExpectedSarsa, seed, **settings), learned(rl.QLearning, seed, **settings))
+    np.testing.assert_array_equal(
+        learned(rl.ExpectedSarsa, seed, **settings), learned(rl.QLearning, seed, **settings)
+    )
 
 
 def test_n_past_the_end_is_monte_carlo(seed):
     monte_carlo = {"alpha": 0.1, "first_visit": False}
-    np.testing.assert_array_equal(learned(rl.NStepTD, seed, n=10**9), learned(rl.MonteCarloPrediction, seed, **monte_carlo))
     np.testing.assert_array_equal(
-        learned(rl.NStepSarsa, seed, 10**6, n=10**9), learned(rl.MonteCarloControl, seed, 10**6, **monte_carlo)
+        learned(rl.NStepTD, seed, n=10**9), learned(rl.MonteCarloPrediction, seed, **monte_carlo)
+    )
+    np.testing.assert_array_equal(
+        learned(rl.NStepSarsa, seed, 10**6, n=10**9),
+        learned(rl.MonteCarloControl, seed, 10**6, **monte_carlo),
     )
     assert_to_rounding(
-        learned(rl.LambdaReturn, seed, 10**6, lam=1), learned(rl.MonteCarloPrediction, seed, 10**6, **monte_carlo)
+        learned(rl.LambdaReturn, seed, 10**6, lam=1),
+        learned(rl.MonteCarloPrediction, seed, 10**6, **monte_carlo),
     )
 
 
 @pytest.mark.parametrize("lam", [0.05, 0.8, 1.0])
 def test_offline_td_lambda_is_the_forward_view(seed, lam):
     assert_to_rounding(
-        learned(rl.TDLambda, seed, 20, lam=lam, offline=True), learned(rl.LambdaReturn, seed, 20, lam=lam, refresh=False)
+        learned(rl.TDLambda, seed, 20, lam=lam, offline=True),
+        learned(rl.LambdaReturn, seed, 20, lam=lam, refresh=False),
     )
 
 
 @pytest.mark.parametrize("settings", [{}, {"replacing": True}, {"alpha": rl.OneOverN()}])
-@pytest.mark.parametrize(("linear", "tabular"), [(rl.LinearTDLambda, rl.TDLambda), (rl.LinearSarsaLambda, rl.SarsaLambda)])
+@pytest.mark.parametrize(
+    ("linear", "tabular"), [(rl.LinearTDLambda, rl.TDLambda), (rl.LinearSarsaLambda, rl.SarsaLambda)]
+)
 def test_one_hot_features_are_the_table(seed, settings, linear, tabular):
     for features in (rl.OneHot(), rl.FeatureTable(np.eye(5)[::-1]), rl.StateAggregation(5)):
-        np.testing.assert_array_equal(learned(linear, seed, features=features, **settings), learned(tabular, seed, **settings))
+        np.testing.assert_array_equal(
+            learned(linear, seed, features=features, **settings), learned(tabular, seed, **settings)
+        )
 
 
 @pytest.mark.parametrize("first_visit", [True, False])
-@pytest.mark.parametrize("estimator", [{}, {"weighted": False}, {"discounting_aware": True}, {"per_decision": True}])
+@pytest.mark.parametrize(
+    "estimator", [{}, {"weighted": False}, {"discounting_aware": True}, {"per_decision": True}]
+)
 def test_behaviour_equal_to_target_is_on_policy(seed, first_visit, estimator):
     policy = leaning_policy(small_world(seed))
     settings = {"policy": policy, "first_visit": first_visit}
@@ -78,7 +93,9 @@ def test_behaviour_equal_to_target_is_on_policy(seed, first_visit, estimator):
         (rl.OffPolicyMonteCarloPrediction, rl.MonteCarloPrediction),
         (rl.OffPolicyMonteCarloQPrediction, rl.MonteCarloQPrediction),
     ):
-        assert_to_rounding(learned(off, seed, behaviour=policy, **estimator, **settings), learned(on, seed, **settings))
+        assert_to_rounding(
+            learned(off, seed, behaviour=policy, **estimator, **settings), learned(on, seed, **settings)
+        )
 
 
 def random_episodes(seed, states, count, longest):
@@ -93,7 +110,9 @@ def test_batch_td_is_where_repeated_presentation_comes_to_rest(seed, states):
     agent = rl.BatchTD(Blank(states, 1), gamma=0.9)
     agent.learn_from(episodes)
     here, _, rewards = map(np.array, zip(*(step for episode in episodes for step in episode), strict=True))
-    there = np.array([state for episode in episodes for state in [*(step[0] for step in episode[1:]), states]])
+    there = np.array(
+        [state for episode in episodes for state in [*(step[0] for step in episode[1:]), states]]
+    )
     v, alpha = np.zeros(states + 1), 1 / np.bincount(here).max()
     for _ in range(3000):
         v += alpha * np.bincount(here, rewards + 0.9 * v[there] - v[here], states + 1)
