@@ -85,7 +85,7 @@ class _Job:
         horizon = self.horizon(v) if gamma < 1 else 10 * len(order) ** 0.5
         for attempt in range(1, _ATTEMPTS + 1):
             values = v[order]
-            threshold = self.goal(horizon) / 2**attempt
+            threshold = self.goal(horizon) / 4**attempt
             sweep_outward(
                 ordered(self.tables, self.allowed, gamma, order), values, threshold, _ROUNDS_AN_ATTEMPT
             )

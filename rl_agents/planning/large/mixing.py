@@ -3,13 +3,15 @@
 There a policy's error is soon the same in all states, and one shift of all values removes it.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from rl_agents.compiler import kernel
 from rl_agents.planning.bellman import rounding
 from rl_agents.planning.large.tables import Tables, expect
 from rl_envs import TabularModel
-from rl_envs.arrays import Floats, Ints
+from rl_envs.arrays import Bools, Floats, Ints
 
 _MAX_IMPROVEMENTS = 100
 _MAX_SWEEPS = 100
@@ -32,44 +34,76 @@ def mixes_quickly(model: TabularModel) -> bool:
     return len(seen) > enough
 
 
+class Followed(NamedTuple):
+    """A compact copy of each state's chosen pair. Sweeping it seldom misses the cache."""
+
+    pairs: Ints
+    firsts: Ints
+    ends: Ints
+    next_states: Ints
+    onward: Floats
+    rewards: Floats
+    going_on: Floats
+    """γ times the chance that the episode goes on, or 0 in a terminal state."""
+
+
 def iterate_policies(model: TabularModel, tables: Tables, gamma: float, goal: float) -> Floats:
     """Return values whose Bellman error is about `goal`, or the last ones if that takes too long."""
-    states = np.flatnonzero(~model.terminal)
+    n, live, may_end = model.n_states, ~model.terminal, model.ends.any()
+    room = np.maximum.reduceat(np.diff(model.offsets), np.arange(0, model.legal.size, model.n_actions))
+    firsts = (room.cumsum() - room).astype(np.uint64)
+    copies = np.empty(room.sum(), dtype=np.uint32), np.empty(room.sum())
+    followed = Followed(np.full(n, -1), firsts, firsts.copy(), *copies, np.zeros(n), np.zeros(n))
     ceilings = np.where(model.legal, tables.rewards.reshape(model.legal.shape), -np.inf)
-    pairs = states * model.n_actions + ceilings.argmax(axis=1)[states]
-    v, error = np.zeros(model.n_states), float(np.ptp(tables.rewards[pairs]))
-    changes = len(states)
+    pairs = np.arange(n) * model.n_actions + ceilings.argmax(axis=1)
+    v, error, changes = np.zeros(n), float(np.ptp(tables.rewards[pairs])), n
     for _ in range(_MAX_IMPROVEMENTS):
         before = v.copy()
+        _follow(tables, pairs, gamma, followed)
         # A policy that is about to change is not worth evaluating closely.
-        floor = max(goal / 2, rounding(v) / 8)
-        aim = max(floor, error * min(0.03, (changes / len(states)) ** 2))
-        _evaluate(tables, states, pairs, gamma, aim, v)
-        error, changes = _improve(tables, states, pairs, gamma, (v - before).max(), v, ceilings)
+        aim = max(goal / 2, rounding(v) / 8, error * min(0.03, (changes / n) ** 2))
+        _evaluate(followed, live, aim, v)
+        rise = max(float((v - before).max()), 0.0 if may_end else -np.inf)
+        error, changes = _improve(tables, followed, pairs, gamma, rise, v, ceilings.ravel())
         if not error > max(goal, rounding(v) / 4):
             break
     return v
 
 
 @kernel
-def _evaluate(tables: Tables, states: Ints, pairs: Ints, gamma: float, aim: float, v: Floats) -> None:
+def _follow(tables: Any, pairs: Ints, gamma: float, followed: Any) -> None:
     offsets, next_states, onward, rewards, ending = tables
-    new = np.empty(len(states))
+    held, firsts, ends, own_next_states, own_onward, own_rewards, going_on = followed
+    for state in range(len(pairs)):
+        pair = pairs[state]
+        if pair != held[state]:
+            end = firsts[state]
+            for k in range(offsets[pair], offsets[pair + 1]):
+                own_next_states[end], own_onward[end] = next_states[k], gamma * onward[k]
+                end += np.uint64(1)
+            held[state], ends[state] = pair, end
+            own_rewards[state], going_on[state] = rewards[pair], gamma * (1 - ending[pair])
+
+
+@kernel
+def _evaluate(followed: Any, live: Bools, aim: float, v: Floats) -> None:
+    _, firsts, ends, next_states, onward, rewards, going_on = followed
+    new = np.empty(len(v))
     leak = 0.0
-    for pair in pairs:
-        leak += 1 - gamma + gamma * ending[pair]
+    for state in range(len(v)):
+        leak += live[state] * (1 - going_on[state])
     last_worst, shifting = np.inf, True
     for _ in range(_MAX_SWEEPS):
         total = 0.0
-        for i in range(len(states)):
-            new[i] = rewards[pairs[i]] + gamma * expect(offsets, next_states, onward, pairs[i], v)
-            total += new[i] - v[states[i]]
+        for state in range(len(v)):
+            new[state] = rewards[state] + expect(next_states, onward, firsts[state], ends[state], v)
+            total += new[state] - v[state]
         # Had every value been higher by `shift`, the Bellman errors would have summed to 0.
         shift, worst = total / leak if shifting else 0.0, 0.0
-        for i in range(len(states)):
-            value = new[i] + gamma * (1 - ending[pairs[i]]) * shift
-            worst = max(worst, abs(value - shift - v[states[i]]))
-            v[states[i]] = value
+        for state in range(len(v)):
+            value = new[state] + going_on[state] * shift
+            worst = max(worst, live[state] * abs(value - shift - v[state]))
+            v[state] = value
         if worst <= aim:
             return
         last_worst, shifting = worst, shifting and worst < 2 * last_worst
@@ -77,7 +111,7 @@ def _evaluate(tables: Tables, states: Ints, pairs: Ints, gamma: float, aim: floa
 
 @kernel
 def _improve(
-    tables: Tables, states: Ints, pairs: Ints, gamma: float, rise: float, v: Floats, ceilings: Floats
+    tables: Any, followed: Any, pairs: Ints, gamma: float, rise: float, v: Floats, ceilings: Floats
 ) -> tuple[float, int]:
     """Make `pairs` greedy. Return the largest Bellman error and the number of changes.
 
@@ -85,19 +119,19 @@ def _improve(
     call, so most actions can be ruled out unseen.
     """
     offsets, next_states, onward, rewards, _ = tables
-    n_actions, bounds = ceilings.shape[1], ceilings.reshape(-1)
+    held, firsts, ends, own_next_states, own_onward, own_rewards, _ = followed
+    n_actions, rise = len(ceilings) // len(v), gamma * rise
     worst, changes = 0.0, 0
-    for i in range(len(states)):
-        held = pairs[i]
-        best = rewards[held] + gamma * expect(offsets, next_states, onward, held, v)
-        bounds[held] = best
-        for pair in range(states[i] * n_actions, (states[i] + 1) * n_actions):
-            if pair != held:
-                bounds[pair] += gamma * rise
-                if bounds[pair] > best:
-                    bounds[pair] = rewards[pair] + gamma * expect(offsets, next_states, onward, pair, v)
-                    if bounds[pair] > best:
-                        best, pairs[i] = bounds[pair], pair
-        changes += pairs[i] != held
-        worst = max(worst, abs(best - v[states[i]]))
+    for state in range(len(v)):
+        best = own_rewards[state] + expect(own_next_states, own_onward, firsts[state], ends[state], v)
+        ceilings[held[state]] = best - rise
+        for pair in range(state * n_actions, (state + 1) * n_actions):
+            ceilings[pair] += rise
+            if ceilings[pair] > best and pair != held[state]:
+                ahead = expect(next_states, onward, offsets[pair], offsets[pair + 1], v)
+                ceilings[pair] = rewards[pair] + gamma * ahead
+                if ceilings[pair] > best:
+                    best, pairs[state] = ceilings[pair], pair
+        changes += pairs[state] != held[state]
+        worst = max(worst, abs(best - v[state]))
     return worst, changes

@@ -8,7 +8,7 @@ from rl_agents.compiler import inlined, kernel
 from rl_envs import TabularModel
 from rl_envs.arrays import Bools, Floats, Ints
 
-_ONE, _TWO, _THREE, _FOUR = (np.uint64(step) for step in range(1, 5))
+_ONE, _TWO = np.uint64(1), np.uint64(2)
 
 
 class Tables(NamedTuple):
@@ -43,32 +43,23 @@ def read_only(array: Any) -> Any:
 
 
 @inlined
-def expect(offsets: Any, next_states: Ints, onward: Floats, pair: int, v: Floats) -> float:
-    """Return Σ p(s' | s, a) v(s'), in four sums that the processor can work on at once."""
-    k, end = offsets[pair], offsets[pair + 1]
-    first = second = third = fourth = 0.0
-    while k + _FOUR <= end:
-        first += onward[k] * v[next_states[k]]
-        second += onward[k + _ONE] * v[next_states[k + _ONE]]
-        third += onward[k + _TWO] * v[next_states[k + _TWO]]
-        fourth += onward[k + _THREE] * v[next_states[k + _THREE]]
-        k += _FOUR
-    while k < end:
-        first += onward[k] * v[next_states[k]]
-        k += _ONE
-    return (first + second) + (third + fourth)
+def expect(next_states: Ints, onward: Floats, first: Any, end: Any, v: Floats) -> float:
+    """Return Σ p(s' | s, a) v(s') from `first` to `end`, in two sums that can be worked on at once."""
+    k, even, odd = first, 0.0, 0.0
+    while k + _ONE < end:
+        even += onward[k] * v[next_states[k]]
+        odd += onward[k + _ONE] * v[next_states[k + _ONE]]
+        k += _TWO
+    return even + odd + (onward[k] * v[next_states[k]] if k < end else 0.0)
 
 
 @kernel
-def _expect_rewards(offsets: Any, probabilities: Floats, paid: Floats, rewards: Floats) -> None:
+def _expect_rewards(offsets: Ints, probabilities: Floats, paid: Floats, rewards: Floats) -> None:
     for pair in range(len(rewards)):
-        k, end = offsets[pair], offsets[pair + 1]
-        even = odd = 0.0
-        while k + _TWO <= end:
-            even += probabilities[k] * paid[k]
-            odd += probabilities[k + _ONE] * paid[k + _ONE]
-            k += _TWO
-        rewards[pair] = even + odd + (probabilities[k] * paid[k] if k < end else 0.0)
+        total = 0.0
+        for k in range(offsets[pair], offsets[pair + 1]):
+            total += probabilities[k] * paid[k]
+        rewards[pair] = total
 
 
 @kernel
@@ -97,7 +88,9 @@ def greedy_pass(
         best, ties = -np.inf, 0
         for action in range(n_actions):
             pair = state * n_actions + action
-            q[state, action] = rewards[pair] + gamma * expect(offsets, next_states, onward, pair, v)
+            q[state, action] = rewards[pair] + gamma * expect(
+                next_states, onward, offsets[pair], offsets[pair + 1], v
+            )
             best = max(best, q[state, action] if allowed[state, action] else -np.inf)
         for action in range(n_actions):
             ties += allowed[state, action] & (q[state, action] >= best - slack)
