@@ -17,7 +17,7 @@ _SYMBOLS = {
     Cell.WALL: "#",
     Cell.START: "S",
     Cell.GOAL: "G",
-    Cell.PIT: "X",
+    Cell.PIT: "P",
     Cell.CLIFF: "C",
     Cell.EXIT: "E",
 }

@@ -12,7 +12,7 @@ from rl_agents.viewer.human_run import HumanRun
 from rl_agents.viewer.knobs import AFTER_A_SCHEDULE, KNOBS, Knob, next_stop
 from rl_agents.viewer.learner_run import LearnerRun
 from rl_agents.viewer.lineup import Entry
-from rl_agents.viewer.planner_run import MCTS, PlannerRun
+from rl_agents.viewer.planner_run import PlannerRun
 from rl_agents.viewer.run import Run, Setup
 from rl_envs import ModelError
 from rl_envs.layouts import Cell, GraphLayout
