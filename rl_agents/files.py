@@ -7,14 +7,26 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a temporary path to write to, which takes the place of `path` if no error occurs."""
+def check_target(path: str | os.PathLike[str], *suffixes: str, overwrite: bool = True) -> Path:
+    """Return where `path` leads, or raise if it should not be written. Call it before a long job too."""
     target = Path(path).expanduser().resolve()
+    if suffixes and Path(path).suffix.lower() not in suffixes:
+        raise ValueError(f"cannot write {path}: the name must end in {' or '.join(suffixes)}")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
     if target.is_dir():
         raise IsADirectoryError(f"cannot write {path}: it is a folder")
+    if not os.access(target.parent, os.W_OK):
+        raise PermissionError(f"cannot write {path}: the folder {target.parent} is read-only")
+    if target.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists already; choose another name, or ask to overwrite it")
+    return target
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path to write to, which takes the place of `path` if no error occurs."""
+    target = check_target(path)
     temporary = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
     try:
         yield temporary

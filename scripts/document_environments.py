@@ -22,7 +22,8 @@ def describe(env_id: str) -> tuple[str, str]:
     if pieces[::2] != HEADINGS:
         raise ValueError(f"the docstring of {env_id} must have the headings {HEADINGS}")
     parts = dict(zip(HEADINGS, pieces[1::2], strict=True))
-    for name, parameter in inspect.signature(make).parameters.items():
+    is_borrowed = parts["Arguments"].startswith("As in")
+    for name, parameter in () if is_borrowed else inspect.signature(make).parameters.items():
         if parameter.kind is parameter.KEYWORD_ONLY and name != "render_mode":
             if f"- `{name}`:" not in parts["Arguments"]:
                 raise ValueError(f"the docstring of {env_id} leaves out the argument {name}")

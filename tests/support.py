@@ -1,8 +1,26 @@
 """Helpers that tests in several folders share."""
 
-import numpy as np
+import io
+import shlex
+from contextlib import redirect_stderr, redirect_stdout
+from types import SimpleNamespace
 
+import numpy as np
+import pytest
+
+from rl_agents.cli import main
 from rl_agents.part import Part
+
+
+def run_command(line):
+    """Run `rl-course` with these arguments. Anything that would print a traceback fails the test."""
+    with (
+        redirect_stdout(io.StringIO()) as out,
+        redirect_stderr(io.StringIO()) as err,
+        pytest.raises(SystemExit) as exit,
+    ):
+        main(shlex.split(line, comments=True))
+    return SimpleNamespace(code=exit.value.code, out=out.getvalue(), err=err.getvalue())
 
 
 def hand_loop(agent, env, *, episodes=None, steps=None, seed=None):

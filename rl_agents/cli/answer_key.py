@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.cli.output import fixed, print_table, say
+from rl_agents.cli.output import fixed, print_table
 from rl_envs import TabularModel
 from rl_envs.arrays import Floats
 from rl_envs.layouts import Cell, GridLayout
@@ -75,7 +75,7 @@ def print_action_values(model: TabularModel, q: Floats, decimals: int) -> None:
         ]
         for state, label in _states(model)
     )
-    say("Action values")
+    print("Action values")
     _print_states(["State", *model.action_names], rows, "<>", model)
 
 
@@ -90,7 +90,7 @@ def _states(model: TabularModel) -> Iterator[tuple[int, Any]]:
 
 def _print_states(headers: list[str], rows: Iterator[list[Any]], align: str, model: TabularModel) -> None:
     if (count := np.count_nonzero(~model.terminal)) > _MOST_ROWS:
-        say(f"{count:,} states are too many for a table; --json has them all.\n")
+        print(f"{count:,} states are too many for a table; --json has them all.\n")
     else:
         print_table(headers, rows, align)
 
@@ -101,6 +101,6 @@ def _print_map(title: str, model: TabularModel, text_of: Callable[[int], str]) -
         _SYMBOLS[cell] if model.terminal[state] else text_of(state) for state, cell in enumerate(cells.flat)
     ]
     height, width = cells.shape
-    say(title)
+    print(title)
     rows = ([row, *texts[row * width : (row + 1) * width]] for row in range(height))
     print_table(["", *map(str, range(width))], rows, ">")

@@ -1,11 +1,14 @@
 """The commands, their options and their help. The library loads only once a command runs."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
+
+from rl_agents.files import check_target
 
 
 def _examples(*commands: str) -> str:
@@ -34,6 +37,7 @@ EnvArguments = Annotated[
 Episodes = Annotated[int | None, Option(min=1, help="Stop after this many episodes.")]
 Steps = Annotated[int | None, Option(min=1, help="Stop after this many steps.")]
 Seed = Annotated[int, Option(min=0, help="One seed fixes the whole run.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that exists already.")]
 Json = Annotated[bool, Option("--json", help="Print JSON for other programs.")]
 
 
@@ -88,7 +92,7 @@ def watch(
         Path | None, Option(help="Record a .gif, or a .png of the outcome, with no window.")
     ] = None,
     seconds: Annotated[float, Option(help="The length of a recorded GIF.")] = 12,
-    overwrite: Annotated[bool, Option("--overwrite", help="Let --save replace a file.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Watch methods learn or plan, side by side."""
     import rl_agents
@@ -112,7 +116,7 @@ def watch(
 @app.command(
     epilog=_examples(
         "train Cliff-v0 q-learning:alpha=0.5 --save cliff.npz",
-        "train Cliff-v0 --resume cliff.npz --episodes 2000",
+        "train Cliff-v0 --resume cliff.npz --episodes 2000 --save cliff.npz",
         "train FrozenLake-v1 expected-sarsa:gamma=0.99 --steps 1000000 --json",
     )
 )
@@ -125,12 +129,16 @@ def train(
     seed: Annotated[int | None, Option(min=0, help="Default: 0, or where a resumed run stopped.")] = None,
     save: Annotated[Path | None, Option(help="Write the agent here, after Ctrl-C too.")] = None,
     resume: Annotated[Path | None, Option(help="Go on with a saved agent, in place of a method.")] = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Train one agent and score it exactly. The default is 1000 episodes."""
     from rl_agents.cli import training
     from rl_agents.cli.problems import make_env
 
+    if save:
+        is_resumed = resume is not None and save.resolve() == resume.resolve()
+        check_target(save, overwrite=overwrite or is_resumed)
     training.train_one(make_env(problem, env), method, episodes, steps, seed, save, resume, as_json)
 
 
@@ -150,12 +158,15 @@ def solve(
     q: Annotated[bool, Option("--q", help="Print the action values too.")] = False,
     decimals: Annotated[int, Option(min=0, max=12, help="Decimals in the tables.")] = 3,
     png: Annotated[Path | None, Option(help="Draw the values and the policy to this file.")] = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Print the answer key: exact values and every optimal action."""
     from rl_agents.cli import solving
     from rl_agents.cli.problems import make_env
 
+    if png:
+        check_target(png, ".png", overwrite=overwrite)
     solving.answer(make_env(problem, env), method, gamma, sweeps, q, decimals, png, as_json)
 
 
@@ -180,14 +191,19 @@ def compare(
     folder: Annotated[Path | None, Option(help="Keep finished runs here, and resume from them.")] = None,
     csv: Annotated[Path | None, Option(help="Write every episode to this file.")] = None,
     plot: Annotated[Path | None, Option(help="Draw the curves, or one sweep, to this file.")] = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Compare methods over many seeds. The default is 1000 episodes a run."""
-    from rl_agents.cli import training
+    from rl_agents.cli import comparing
     from rl_agents.cli.problems import make_env
 
+    if csv:
+        check_target(csv, overwrite=overwrite)
+    if plot:
+        check_target(plot, ".png", ".pdf", ".svg", overwrite=overwrite)
     options = {"runs": runs, "seed": seed, "workers": workers, "folder": folder}
-    training.compare_many(
+    comparing.compare_many(
         make_env(problem, env), methods, episodes, steps, sweep, options, csv, plot, as_json
     )
 
@@ -210,6 +226,10 @@ def figure(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. A user's mistake ends with one message and exit code 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # On Windows, a pipe's own encoding has no γ and no arrows.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="rl-course")
     except (ValueError, TypeError, ArithmeticError, OSError, MemoryError) as error:

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from rl_agents.cli.output import print_json, print_table, say
+from rl_agents.cli.output import print_json, print_table
 from rl_agents.figures import KeyNumber, save_figures
 
 
@@ -13,7 +13,7 @@ def reproduce_all(names: list[str], folder: Path, runs: int | None, seed: int, a
     for result in save_figures(names, folder, runs=runs, seed=seed):
         results.append(result)
         if not as_json:
-            say(f"{result.title}\nWrote {result.path}" + (f" ({result.note})\n" if result.note else "\n"))
+            print(f"{result.title}\nWrote {result.path}" + (f" ({result.note})\n" if result.note else "\n"))
             print_table(["Number", "Measured", "Expected", "Agrees"], map(_row, result.numbers), "<>><")
     if as_json:
         print_json(

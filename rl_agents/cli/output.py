@@ -2,8 +2,8 @@
 
 import json
 import math
+import sys
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,6 @@ from rich.table import Table
 from rich.text import Text
 
 _UNWRAPPED = 10_000
-
-
-def say(text: str = "") -> None:
-    """Print text as it is: nothing in it is read as markup, and no line is wrapped."""
-    Console().print(Text(text), soft_wrap=True)
 
 
 def print_table(
@@ -30,9 +25,10 @@ def print_table(
     for row in rows:
         table.add_row(*(Text(str(cell)) for cell in row))
     # A narrow terminal may fold prose, but never a number.
-    console = Console()
-    Console(width=None if wrap and console.is_terminal else _UNWRAPPED).print(table)
-    console.print()
+    console = Console(width=None if wrap and sys.stdout.isatty() else _UNWRAPPED)
+    with console.capture() as drawn:
+        console.print(table)
+    print(*map(str.rstrip, drawn.get().splitlines()), "", sep="\n")
 
 
 def print_json(value: Any) -> None:
@@ -43,16 +39,6 @@ def print_json(value: Any) -> None:
 def fixed(value: float, decimals: int = 3) -> str:
     """Return a number with so many decimals, and never "-0"."""
     return "n/a" if math.isnan(value) else f"{round(value, decimals) + 0.0:.{decimals}f}"
-
-
-def check_writable(*paths: Path | None) -> None:
-    """Refuse now what could not be written after a long run."""
-    for path in paths:
-        if path is not None and (path.expanduser().is_dir() or not path.expanduser().parent.is_dir()):
-            raise ValueError(
-                f"cannot write {path}: "
-                + ("it is a folder" if path.is_dir() else "its folder does not exist")
-            )
 
 
 def _plain(value: Any) -> Any:

@@ -17,7 +17,7 @@ Env = gym.Env[Any, Any]
 
 def make_env(problem: str, arguments: Iterable[str] | None = None) -> Env:
     """Return the env of an id, in any case and with or without its version, or of a map file."""
-    settings = dict(map(read_assignment, arguments or ()))
+    settings = {name: read_value(text) for name, text in read_assignments(arguments).items()}
     # Later entries win: ours over Gymnasium's, and newer versions over older.
     ids = {key.lower(): name for name in [*gym.registry, *rl_envs.IDS] for key in (name, gym.spec(name).name)}
     env_id = ids.get(problem.lower(), problem if ":" in problem and not os.path.exists(problem) else None)
@@ -61,11 +61,17 @@ def name_of(env: Env) -> str:
     return f"{name} ({', '.join(f'{key}={value}' for key, value in settings.items())})" if settings else name
 
 
-def read_assignment(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not (name.strip() and equals and value.strip()):
-        raise ValueError(f"expected NAME=VALUE, as in slip=0.1, got {text!r}")
-    return name.strip().replace("-", "_"), read_value(value)
+def read_assignments(texts: Iterable[str] | None) -> dict[str, str]:
+    """Return the text after each NAME=."""
+    found = {}
+    for text in texts or ():
+        name, _, value = (piece.strip() for piece in text.partition("="))
+        if not (name and value):
+            raise ValueError(f"expected NAME=VALUE, as in slip=0.1, got {text!r}")
+        if (name := name.replace("-", "_")) in found:
+            raise ValueError(f"{name} is given twice")
+        found[name] = value
+    return found
 
 
 def read_value(text: str) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 import rl_agents
 from rl_agents.cli import answer_key
-from rl_agents.cli.output import check_writable, fixed, print_json, say
+from rl_agents.cli.output import fixed, print_json
 from rl_agents.cli.problems import Env, name_of
 from rl_agents.files import replacing
 from rl_envs import TabularModel
@@ -23,9 +23,6 @@ def answer(
     png: Path | None,
     as_json: bool,
 ) -> None:
-    check_writable(png)
-    if png and png.suffix.lower() != ".png":
-        raise ValueError(f"--png must end in .png, got {png}")
     model = TabularModel.from_env(env.unwrapped, gamma=gamma)
     facts: dict[str, Any] = {"problem": name_of(env), "gamma": model.gamma}
     if model.sensor and method is None:
@@ -39,33 +36,32 @@ def answer(
         tables = {"v": solution.v, "q": np.where(model.legal, solution.q, np.nan), "policy": solution.policy}
         print_json(facts | {"states": list(model.labels), "actions": list(model.action_names)} | tables)
         return
-    say(f"{facts['problem']}, γ = {model.gamma:g}")
+    print(f"{facts['problem']}, γ = {model.gamma:g}")
     if rules := answer_key.describe_rules(model):
-        say(rules)
+        print(rules)
     if "method" in facts:
-        say(
+        print(
             f"{facts['method']}: {facts['sweeps']:,} sweeps, {facts['backups']:,} backups"
             + ("" if facts["converged"] else ", not converged")
         )
     if "belief_start_value" in facts:
-        say(
-            f"On beliefs, point-based value iteration reaches {fixed(facts['belief_start_value'], decimals + 1)}."
-        )
-        say("All that follows is for an agent that sees the state: an upper bound.")
-    say(f"Value at the start: {fixed(solution.start_value, decimals + 1)}\n")
+        reached = fixed(facts["belief_start_value"], decimals + 1)
+        print(f"On beliefs, point-based value iteration reaches {reached}.")
+        print("All that follows is for an agent that sees the state: an upper bound.")
+    print(f"Value at the start: {fixed(solution.start_value, decimals + 1)}\n")
     answer_key.print_map(model)
     answer_key.print_tables(model, solution.v, solution.policy, decimals, policy_title)
     if np.isnan(solution.v).any():
-        say("n/a: no episode from there is sure to end.\n")
+        print("n/a: no episode from there is sure to end.\n")
     if with_q:
         answer_key.print_action_values(model, solution.q, decimals)
     if png:
-        say(f"Wrote {png}")
+        print(f"Wrote {png}")
 
 
 def _plan(
     env: Env, model: TabularModel, name: str | None, sweeps: int | None, facts: dict[str, Any]
-) -> tuple[Any, str]:
+) -> tuple[rl_agents.Solution, str]:
     """Return the solution and what to call its policy. A planner's effort goes into `facts`."""
     if name is None:
         if sweeps is not None:
@@ -91,7 +87,7 @@ def _plan(
     return rl_agents.Solution.of(model, planner.v, planner.q, planner.greedy), "Greedy actions"
 
 
-def _draw(model: TabularModel, solution: Any, path: Path) -> None:
+def _draw(model: TabularModel, solution: rl_agents.Solution, path: Path) -> None:
     from PIL import Image
 
     from rl_envs.rendering import Overlay, scene_for

@@ -120,9 +120,8 @@ class Words:
                     if isinstance(value, Part) and id(value) not in self._seen
                     else None
                 )
-        return _layout(
-            type(part), census.numbers, census.kinds, census.others, tuple(kinds), user_code(type(part))
-        )
+        cls: Any = type(part)
+        return _layout(cls, census.numbers, census.kinds, census.others, tuple(kinds), user_code(cls))
 
 
 class _Census(NamedTuple):

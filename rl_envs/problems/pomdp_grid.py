@@ -1,5 +1,6 @@
 """A robot that feels only the walls beside it."""
 
+import inspect
 from typing import Any
 
 from rl_envs.belief import BeliefWrapper
@@ -80,3 +81,6 @@ def make_with_belief(**arguments: Any) -> BeliefWrapper:
     Silver, lecture 2, on belief states.
     """
     return BeliefWrapper(make(**arguments))
+
+
+make_with_belief.__signature__ = inspect.signature(make)  # type: ignore[attr-defined]

@@ -75,7 +75,9 @@ def test_masked_actions_are_never_taken_and_their_values_never_used(kind, wrap):
         np.testing.assert_allclose(policy.sum(axis=1), 1)
     if hasattr(agent, "q") and takes(kind, "initial"):
         tempted = trained(kind, wrap(small_world()), initial=np.where(legal, 0.0, 1e6))
-        np.testing.assert_array_equal(tempted.q[legal], trained(kind, wrap(small_world()), initial=0).q[legal])
+        np.testing.assert_array_equal(
+            tempted.q[legal], trained(kind, wrap(small_world()), initial=0).q[legal]
+        )
 
 
 def test_a_time_limit_is_not_a_terminal_state(kind):

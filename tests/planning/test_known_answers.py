@@ -75,7 +75,8 @@ def test_student_mdp():
     uniform, best = evaluate(model, uniform_policy(model)), solve(model)
     assert 13 * uniform.v == approx([-17, 35, 96, -30, 0])
     assert best.v == approx([6, 8, 10, 6, 0])
-    pairs = ["C1 Study", "C1 Facebook", "C2 Study", "C2 Sleep", "C3 Study", "C3 Pub", "FB Quit", "FB Facebook"]
+    pairs = ["C1 Study", "C1 Facebook", "C2 Study", "C2 Sleep"]
+    pairs += ["C3 Study", "C3 Pub", "FB Quit", "FB Facebook"]
     states = [model.encode(pair.split()[0]) for pair in pairs]
     actions = [model.action_names.index(pair.split()[1]) for pair in pairs]
     assert 13 * uniform.q[states, actions] == approx([9, -43, 70, 0, 130, 62, -17, -43])

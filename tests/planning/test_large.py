@@ -112,7 +112,8 @@ def test_a_large_map_names_its_pockets_traps_and_gaining_cycles():
 
 def test_a_small_problem_loads_no_compiler():
     code = (
-        "import sys, gymnasium as gym; from rl_agents import evaluate, solve; env = gym.make('rl_envs:Cliff-v0');"
+        "import sys, gymnasium as gym; from rl_agents import evaluate, solve;"
+        "env = gym.make('rl_envs:Cliff-v0');"
         "assert not {'numba', 'scipy'} & set(sys.modules);"
         "evaluate(env, solve(env).policy); assert 'numba' not in sys.modules"
     )

@@ -27,7 +27,8 @@ def test_an_mdp_under_a_policy_is_a_reward_process():
     for seed in range(10):
         model = random_model(seed, 0.9)
         policy = uniform_policy(model)
-        np.testing.assert_allclose(MarkovRewardProcess(model, policy).values(), linear_values(model, policy))
+        values = MarkovRewardProcess(model, policy).values()
+        np.testing.assert_allclose(values, linear_values(model, policy), rtol=0, atol=1e-12)
     env = gym.make("rl_envs:StudentMDP-v0")
     process = MarkovRewardProcess(env, uniform_policy(env))
     assert process.P[2] == pytest.approx([0.1, 0.2, 0.2, 0, 0.5])

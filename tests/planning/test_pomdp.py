@@ -108,7 +108,6 @@ def test_memory_pays_on_the_grid():
         agent = learner(env, seed=0)
         train(agent, env, steps=200_000, seed=0)
         memoryless += [evaluate(env, (1 - e) * agent.policy + e / 4).start_value for e in (0, 0.1, 0.3)]
-    print("FIG", planner.start_value, returns.mean(), error / 4, memoryless)
     bound = solve(fully_observed(env)).start_value
     assert max(memoryless) + 2 < planner.start_value < QMDP(env).start_value < bound
 

@@ -22,7 +22,8 @@ def mixes_quickly(model: TabularModel) -> bool:
     states = np.flatnonzero(~model.terminal)
     enough = min(len(states) // 2, 1000)
     bounds = model.offsets[:: model.n_actions]
-    seen, frontier = set(), {int(states[len(states) // 3])}
+    seen: set[int] = set()
+    frontier = {int(states[len(states) // 3])}
     for _ in range(7):
         fresh: set[int] = set()
         for state in frontier:
