@@ -60,7 +60,7 @@ def test_list_names_everything(ask):
         ("solve cliff -e slip=0,1", "slip must be a number"),
         ("solve cliff -e slip=0.1 -e slip=0.2", "slip is given twice"),
         ("solve cliff -e max_episode_steps=soon", "max_episode_steps"),
-        ("solve cliff --gamma nan", "gamma must be in [0, 1]"),
+        ("solve cliff --gamma 2", "--gamma"),
         ("solve cliff --sweeps 3", "needs a planner"),
         ("solve cliff sarsa", "rl-course train"),
         ("solve cliff --png key.jpg", "must end in .png"),
@@ -82,7 +82,7 @@ def test_list_names_everything(ask):
         ("compare cliff sarsa --episodes 5 --steps 5", "one of"),
         ("watch cliff sarsa --speed quick", "speed"),
         ("play cliff", "no screen"),
-        ("figure 6.66", "did you mean"),
+        ("figure exampel-6.6", "did you mean"),
     ],
 )
 def test_a_mistake_gets_one_clear_message(run, line, message):

@@ -8,6 +8,7 @@ from rl_agents import (
     QMDP,
     ExhaustiveSearch,
     MismatchError,
+    MonteCarloControl,
     NeverEndsError,
     PointBasedValueIteration,
     QLearning,
@@ -104,7 +105,7 @@ def test_memory_pays_on_the_grid():
     error = 4 * returns.std() / np.sqrt(1000)
     assert returns.mean() == pytest.approx(planner.start_value, abs=error)
     memoryless = []
-    for learner in (Sarsa, QLearning):
+    for learner in (MonteCarloControl, Sarsa, QLearning):
         agent = learner(env, seed=0)
         train(agent, env, steps=200_000, seed=0)
         memoryless += [evaluate(env, (1 - e) * agent.policy + e / 4).start_value for e in (0, 0.1, 0.3)]
