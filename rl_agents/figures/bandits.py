@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rl_agents.figures.numbers import exact, positive, sampled, share
-from rl_agents.figures.style import COLOURS, Drawn, finish, level, panels
+from rl_agents.figures.style import COLOURS, GREY, Drawn, finish, level, panels
 from rl_agents.learning import UCB, GradientBandit, SimpleBandit
 from rl_agents.spaces import Env
 from rl_agents.studies import compare
@@ -23,7 +23,7 @@ _PULLS_A_BATCH = 250_000
 def epsilon_greedy(runs: int, seed: int) -> Drawn:
     """Figure 2.2."""
     agents = {f"ε = {epsilon}": partial(SimpleBandit, epsilon=epsilon) for epsilon in (0.1, 0.01, 0)}
-    rewards, optimal, _ = testbed(agents, _ten_arms, runs, seed)
+    rewards, optimal, _ = _testbed(agents, _ten_arms, runs, seed)
 
     figure, (left, right) = panels(1, 2, (10, 4.6))
     level(left, BEST_OF_TEN, "Best arm")
@@ -46,14 +46,14 @@ def drifting_arms(runs: int, seed: int) -> Drawn:
     """Exercise 2.5."""
     constant, average = "Constant step size, α = 0.1", "Sample averages"
     agents = {constant: partial(SimpleBandit, alpha=0.1), average: partial(SimpleBandit)}
-    rewards, optimal, regrets = testbed(agents, _equal_arms, runs, seed, pulls=10_000)
+    rewards, optimal, regrets = _testbed(agents, _equal_arms, runs, seed, pulls=10_000)
 
     figure, (left, right) = panels(1, 2, (10, 4.6))
     # After t steps the means are draws from N(0, 0.01² t).
     best = BEST_OF_TEN * 0.01 * np.sqrt(np.arange(10_000))
-    left.plot(best, "--", color="0.35", linewidth=1, label="Best arm")
-    _draw(left, rewards, ylabel="Average reward", ylim=(0, 1.6), legend="upper left")
-    _draw(right, optimal, ylabel="Optimal action", ylim=(0, 1), percent=True)
+    left.plot(best, "--", color=GREY, linewidth=1, label="Best arm")
+    _draw(left, rewards, ylabel="Average reward", ylim=(0, 1.6), legend="upper left", block=50)
+    _draw(right, optimal, ylabel="Optimal action", ylim=(0, 1), percent=True, block=50)
     return figure, [
         sampled(
             "Final mean of the best arm", rewards[average].final + regrets[average].final, best[-10:].mean()
@@ -69,7 +69,7 @@ def upper_confidence(runs: int, seed: int) -> Drawn:
     """Figure 2.4."""
     ucb, greedy = "UCB, c = 2", "ε-greedy, ε = 0.1"
     agents = {ucb: partial(UCB, c=2), greedy: partial(SimpleBandit, epsilon=0.1)}
-    rewards, optimal, regrets = testbed(agents, _ten_arms, runs, seed)
+    rewards, optimal, regrets = _testbed(agents, _ten_arms, runs, seed)
 
     figure, ax = panels()
     level(ax, BEST_OF_TEN, "Best arm")
@@ -93,10 +93,10 @@ def gradient_bandit(runs: int, seed: int) -> Drawn:
         for word in ("with", "without")
         for alpha in (0.1, 0.4)
     }
-    _, optimal, _ = testbed(agents, partial(_ten_arms, centre=4.0), runs, seed)
+    _, optimal, _ = _testbed(agents, partial(_ten_arms, centre=4.0), runs, seed)
 
     figure, ax = panels()
-    _draw(ax, optimal, ylabel="Optimal action", ylim=(0, 1), percent=True)
+    _draw(ax, optimal, ylabel="Optimal action", ylim=(0, 1), percent=True, columns=2)
     slow, fast, slow_without, fast_without = optimal.values()
     return figure, [
         share("Share of optimal first pulls", slow.early[:, 0], 0.1),
@@ -119,7 +119,7 @@ class Pulls(NamedTuple):
     """Each run's mean over its last ten."""
 
 
-def testbed(
+def _testbed(
     agents: Mapping[str, Any], bandit: Callable[[int], Env], runs: int, seed: int, pulls: int = 1000
 ) -> list[dict[str, Pulls]]:
     """Return rewards, optimal pulls and regrets, with a new bandit each run. Batches keep memory small."""
@@ -155,7 +155,12 @@ def _equal_arms(problem: int) -> Env:
     return gym.make("Bandit-v0", means=[0] * 10, drift=0.01)
 
 
-def _draw(ax: Axes, measure: Mapping[str, Pulls], legend: str = "lower right", **settings: Any) -> None:
+def _draw(
+    ax: Axes, measure: Mapping[str, Pulls], legend: str = "lower right", block: int = 1, **settings: Any
+) -> None:
+    """Draw each agent's curve, with one point for each `block` of steps."""
     for (name, pulls), colour in zip(measure.items(), COLOURS, strict=False):
-        ax.plot(np.arange(1, len(pulls.curve) + 1), pulls.curve, color=colour, linewidth=1, label=name)
-    finish(ax, xlabel="Steps", legend=legend, **settings)
+        means = pulls.curve.reshape(-1, block).mean(axis=1)
+        ax.plot(block * np.arange(1, len(means) + 1), means, color=colour, linewidth=1.2, label=name)
+    ax.margins(x=0.015)
+    finish(ax, xlabel="Steps" if block == 1 else f"Steps, in blocks of {block}", legend=legend, **settings)

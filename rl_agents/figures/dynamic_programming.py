@@ -27,7 +27,7 @@ def policy_evaluation() -> Drawn:
     tables["∞"] = planner.run().v
     greedy = {k: greedy_improvement(env, v, tolerance=1e-6) for k, v in tables.items()}
 
-    figure, (top, bottom) = panels(2, 6, (12, 4.6))
+    figure, (top, bottom) = panels(2, 6, (13, 4.9))
     for above, below, (k, v) in zip(top, bottom, tables.items(), strict=True):
         pictures.values(above, env, v, f"k = {k}", decimals=0 if k == "∞" else 1, size=10, vmin=-22, vmax=0)
         pictures.arrows(below, env, greedy[k])
@@ -54,14 +54,16 @@ def car_rental() -> Drawn:
         planner.sweep()
     v = planner.v.reshape(21, 21)
 
-    figure = blank((10, 6.4))
+    figure = blank((11, 6.8))
     sites = {"xlabel": "Cars at the second site", "ylabel": "Cars at the first site"}
     ticks = {"xticks": [0, 10, 20], "yticks": [0, 10, 20]}
     for k, table in enumerate(moves):
         ax = figure.add_subplot(2, 3, k + 1, title=rf"$\pi_{k}$", aspect="equal", **sites, **ticks)
         mesh = ax.pcolormesh(cars, cars, table, cmap=SIGNED.resampled(11), vmin=-5.5, vmax=5.5)
+    pictures.write(figure.axes[0], 10, 10, "No cars moved", size=11)
     figure.colorbar(mesh, ax=figure.axes, ticks=range(-5, 6), shrink=0.7, label="Cars moved, first to second")
-    pictures.surface(figure, (2, 3, 6), cars, cars, v, title="$v_*$", zlim=(420, 640), **sites, **ticks)
+    labels = {"title": "$v_*$", "xlabel": "Second site", "ylabel": "First site"}
+    pictures.surface(figure, (2, 3, 6), cars, cars, v, zlim=(400, 650), zticks=[500, 600], **labels, **ticks)
     expected = {(0, 0): 421.4141, (10, 10): 574.9483, (20, 0): 554.9477, (20, 20): 636.9896}
     return figure, [
         exact("Improvements", planner.improvements, 4),

@@ -1,7 +1,5 @@
 """Chapter 3: finite Markov decision processes."""
 
-from typing import Any
-
 import gymnasium as gym
 import numpy as np
 from matplotlib.axes import Axes
@@ -58,9 +56,8 @@ def _largest_gap(v: Floats, published: list[list[float]]) -> KeyNumber:
 
 def _draw_jumps(ax: Axes, env: Env) -> None:
     pictures.grid(ax, env, "The gridworld")
-    layout: Any = pictures.model_of(env).layout
     arrow = {"arrowstyle": "-|>", "color": BLUE, "lw": 2, "shrinkA": 12, "shrinkB": 14}
-    for letter, (source, target, reward) in zip("AB", layout.jumps, strict=True):
+    for letter, (source, target, reward) in zip("AB", pictures.layout_of(env).jumps, strict=True):
         pictures.write(ax, *source, letter, size=16, weight="bold")
         pictures.write(ax, *target, f"{letter}’", size=16, weight="bold")
         ax.annotate("", target[::-1], source[::-1], arrowprops=arrow)

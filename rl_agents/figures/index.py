@@ -13,12 +13,17 @@ class UnknownFigureError(ValueError):
 class Entry(NamedTuple):
     title: str
     location: str
+    """The module and the function, as "bandits:epsilon_greedy"."""
     effort: float = 1
     """The work, relative to other figures. The longest start first."""
     runs: int | None = None
     """How many runs it makes by default. None if it is exact, or a single run."""
     book_runs: int | None = None
     """How many the book made, where it says."""
+
+    @property
+    def chapter(self) -> str:
+        return self.location.partition(":")[0]
 
     @property
     def function(self) -> Callable[..., Any]:

@@ -9,12 +9,15 @@ from rl_agents.planning import MarkovRewardProcess, evaluate, solve, uniform_pol
 
 
 def maze() -> Drawn:
+    """Lecture 1."""
     env = gym.make("Maze-v0")
     model, best = pictures.model_of(env), solve(env)
 
     figure, (left, right) = panels(1, 2)
     pictures.arrows(left, env, best.policy, "Optimal policy")
     pictures.values(right, env, best.v, "Optimal values", decimals=0)
+    for cell, word in {(2, 0): "Start", (6, 7): "Exit"}.items():
+        pictures.write(left, cell[0] - 0.3, cell[1], word, size=9)
     published = {(2, 0): -16, (1, 6): -9, (5, 1): -24, (6, 7): -1}
     return figure, [
         *(exact(f"v* at {cell}", best.v[model.encode(cell)], value) for cell, value in published.items()),
@@ -23,6 +26,7 @@ def maze() -> Drawn:
 
 
 def student_mrp() -> Drawn:
+    """Lecture 2."""
     env = gym.make("StudentChain-v0")
     model = pictures.model_of(env)
     expected = {
@@ -40,6 +44,7 @@ def student_mrp() -> Drawn:
 
 
 def student_mdp() -> Drawn:
+    """Lecture 2."""
     env = gym.make("StudentMDP-v0")
     model, random, best = pictures.model_of(env), evaluate(env, uniform_policy(env)), solve(env)
 

@@ -1,10 +1,15 @@
 """Chapter 5: Monte Carlo methods."""
 
+import copy
+import math
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.colors import ListedColormap
 
 from rl_agents.figures import pictures
@@ -13,6 +18,9 @@ from rl_agents.figures.style import (
     AMBER,
     BLUE,
     COLOURS,
+    FOOTNOTE,
+    GREEN,
+    GREY,
     RED,
     SKY,
     Drawn,
@@ -29,7 +37,7 @@ from rl_agents.learning import (
     OffPolicyMonteCarloPrediction,
 )
 from rl_agents.planning import evaluate, solve
-from rl_agents.studies import Scorer, compare
+from rl_agents.studies import compare
 from rl_agents.training import Trainer, train
 from rl_envs.arrays import Floats
 
@@ -39,6 +47,7 @@ STICK_ON_20 = np.pad(np.repeat(TOTALS < 20, 20), (0, 11)).astype(int)
 """Action 1 hits. Each total has 20 states, and the naturals and the end come last."""
 LOWEST_STICKS = [[17, 13, 13, 12, 12, 12, 17, 17, 17, 17], [19, 18, 18, 18, 18, 18, 18, 18, 19, 19]]
 """The book's optimal policy, by usable ace and dealer's card."""
+_EPISODES_A_STRETCH = 100_000
 _TABLE_AXES = {
     "xlabel": "Dealer showing",
     "ylabel": "Player sum",
@@ -56,7 +65,7 @@ def blackjack_prediction(seed: int) -> Drawn:
     early = agent.v.copy()
     returns = train(agent, env, episodes=490_000, progress=False).returns
 
-    figure = blank((9, 6.6))
+    figure = blank((8.4, 7.2))
     for row, (hand, ace) in enumerate(HANDS.items()):
         for column, (games, v) in enumerate({"10,000": early, "500,000": agent.v}.items(), start=1):
             _draw_values(figure, (2, 2, 2 * row + column), v, ace, f"{hand}, after {games} episodes")
@@ -79,10 +88,11 @@ def blackjack_control(seed: int, episodes: int = 20_000_000) -> Drawn:
     env = gym.make("CourseBlackjack-v0")
     agent = MonteCarloES(env, seed=seed)
     _play(Trainer(agent, env, seed=seed), episodes)
-    sticks, optimal = (_table(policy.argmax(axis=1) == 0) for policy in (agent.policy, solve(env).policy))
+    best = solve(env)
+    sticks, optimal = (_table(policy.argmax(axis=1) == 0) for policy in (agent.policy, best.policy))
     published = TOTALS[:, None, None] >= np.transpose(LOWEST_STICKS)
 
-    figure = blank((9, 6.6))
+    figure = blank((8.4, 7.2))
     for row, (hand, ace) in enumerate(HANDS.items()):
         ax = figure.add_subplot(2, 2, 2 * row + 1, title=f"{hand}: policy", aspect="equal", **_TABLE_AXES)
         colours = ListedColormap([(AMBER, 0.55), (SKY, 0.55)])
@@ -90,16 +100,23 @@ def blackjack_control(seed: int, episodes: int = 20_000_000) -> Drawn:
         ax.set(xticks=CARDS, xticklabels=["A", *CARDS[1:]], yticks=TOTALS)
         pictures.write(ax, 20, 5.5, "STICK", size=13, weight="bold")
         pictures.write(ax, 14, 8.5, "HIT", size=13, weight="bold")
-        for total, card in np.argwhere((sticks != optimal)[..., ace]):
-            ax.plot(CARDS[card], TOTALS[total], "x", color=RED)
+        if (wrong := np.argwhere((sticks != optimal)[..., ace])).size:
+            ax.plot(CARDS[wrong[:, 1]], TOTALS[wrong[:, 0]], "x", color=RED, label="Not optimal")
+            ax.legend(loc="upper right", fontsize=8)
         _draw_values(figure, (2, 2, 2 * row + 2), agent.v, ace, f"{hand}: values")
+    figure.supxlabel(f"{episodes:,} episodes; the book gives no count", **FOOTNOTE)
+
+    # Each of the 400 pairs starts about as many episodes, and no return is larger than 1. That bounds the
+    # standard error of the gap between two action values, and a gap below it may get the wrong sign.
+    resolution = SIGMAS * math.sqrt(2 / (episodes / 400))
+    gaps, wrong = _table(np.ptp(best.q, axis=1)), sticks != published
     return figure, [
+        exact("Optimal value of a game", best.start_value, -0.043113105, decimals=9),
         exact("States where the exact policy is not the book's", (optimal != published).sum(), 0),
-        # Four states have action values less than 0.017 apart, which sampling may not resolve.
         KeyNumber(
-            "States where the learned policy is not the book's", int((sticks != published).sum()), 0, 4, 1
+            "States where the learned policy is not", int(wrong.sum()), 0, int((gaps < resolution).sum()), 1
         ),
-        KeyNumber("Exact value of the learned policy", Scorer(env).value(agent), -0.043113105, 0.002, 1),
+        KeyNumber("Largest loss from a learned action", float(np.max(gaps * wrong)), 0, resolution, 1),
     ]
 
 
@@ -124,9 +141,8 @@ def importance_sampling(runs: int, seed: int) -> Drawn:
     figure, ax = panels()
     for (name, table), colour in zip(errors.items(), COLOURS, strict=False):
         ax.semilogx(episodes, table.mean(axis=0), color=colour, label=f"{name} importance sampling")
-    ax.plot(
-        episodes, variance / episodes, "--", color="0.35", linewidth=1, label="Ordinary, exact: 10.16 / n"
-    )
+    ax.plot(episodes, variance / episodes, "--", color=GREY, linewidth=1, label="Ordinary, exact: 10.16 / n")
+    ax.xaxis.set_major_formatter("{x:,.0f}")
     finish(ax, xlabel="Episodes", ylabel="Mean square error", ylim=(-0.1, 5), legend="upper right")
     last_error, reading = variance / 10_000, 5 * PLOT_ACCURACY
     return figure, [
@@ -154,14 +170,21 @@ def infinite_variance(runs: int, seed: int, episodes: int = 100_000_000) -> Draw
     env = gym.make("InfiniteVariance-v0")
     estimator = partial(OffPolicyMonteCarloPrediction, env, policy=[0, 0], first_visit=True)
     marks = np.unique(np.geomspace(1, episodes, 600).round().astype(int))
-    figure, ax = panels()
-    for run, run_seed in enumerate(np.random.default_rng(seed).integers(2**53, size=runs)):
-        agent = estimator(weighted=False, seed=run_seed)
-        trainer, estimates = Trainer(agent, env, seed=run_seed), []
+    seeds = np.random.default_rng(seed).integers(2**53, size=runs)
+    agents = [estimator(weighted=False, seed=each) for each in seeds]
+    trainers = [
+        Trainer(agent, copy.deepcopy(env), seed=each) for agent, each in zip(agents, seeds, strict=True)
+    ]
+    estimates = []
+    # A study would keep every episode's return. Compiled runs release the GIL, so threads use every core.
+    with ThreadPoolExecutor() as pool:
         for more in np.diff(marks, prepend=0):
-            _play(trainer, more)
-            estimates.append(agent.v[0])
-        ax.semilogx(marks, estimates, color=COLOURS[run % len(COLOURS)], linewidth=1)
+            list(pool.map(partial(_play, episodes=more), trainers))
+            estimates.append([agent.v[0] for agent in agents])
+
+    figure, ax = panels()
+    ax.set_prop_cycle(color=colormaps["tab10"](range(10)))
+    ax.semilogx(marks, estimates, linewidth=1.2)
     level(ax, 1, "True value, and the weighted estimate once a return counts")
     finish(
         ax,
@@ -186,7 +209,7 @@ def infinite_variance(runs: int, seed: int, episodes: int = 100_000_000) -> Draw
 
 def racetrack(seed: int, steps: int = 60_000_000) -> Drawn:
     """Exercise 5.12. As it asks, the routes are driven without noise."""
-    figure, axes = panels(1, 2, (9, 6), width_ratios=[17 / 32, 32 / 30])
+    figure, axes = panels(1, 2, (9.4, 6.6), width_ratios=[17 / 32, 32 / 30])
     numbers = []
     for ax, track in zip(axes, ("left", "right"), strict=True):
         env, calm = gym.make("Racetrack-v0", track=track), gym.make("Racetrack-v0", track=track, noise=0)
@@ -197,20 +220,24 @@ def racetrack(seed: int, steps: int = 60_000_000) -> Drawn:
 
         pictures.grid(ax, env, f"Return {signed(learned, 2)}; optimum {signed(best, 2)}", letters=False)
         starts = np.flatnonzero(pictures.model_of(env).start)
-        for place, colour in zip((0, 0.4, 0.8), (BLUE, RED, COLOURS[2]), strict=True):
+        for place, colour in zip((0, 0.4, 0.8), (BLUE, RED, GREEN), strict=True):
             pictures.route(ax, calm, agent.policy, colour, start=starts[int(place * len(starts))])
         if track == "left":
             numbers.append(exact("Optimal return, left track", best, -11.832974))
+        # The book has no figure to compare with. The goal is to come within a tenth of the optimum.
         numbers.append(
             KeyNumber(f"Exact return of the learned policy, {track} track", learned, best, -best / 10, 1)
         )
+    figure.supxlabel(
+        f"{steps:,} steps on each track. Returns are exact, with noise; routes are without.", **FOOTNOTE
+    )
     return figure, numbers
 
 
 def _play(trainer: Trainer, episodes: int) -> None:
     """Train without keeping the history, which would fill the memory."""
-    for _ in trainer.stretches(*trainer.budget(None, episodes)):
-        pass
+    for done in range(0, episodes, _EPISODES_A_STRETCH):
+        trainer.advance(sys.maxsize, min(_EPISODES_A_STRETCH, episodes - done))
 
 
 def _table(by_state: Any) -> Any:

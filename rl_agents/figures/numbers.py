@@ -26,12 +26,17 @@ class KeyNumber(NamedTuple):
             return self.measured > self.expected
         return abs(self.measured - self.expected) <= self.allowed
 
+    @property
+    def wanted(self) -> str:
+        """What would agree, such as "1.359 ± 0.07" or "above 0"."""
+        if self.relation == ">":
+            return f"above {self.expected:g}"
+        return f"{self.expected:.7g} ± {self.allowed:.2g}"
+
     def __str__(self) -> str:
-        wanted = f"{self.expected:.7g} ± {self.allowed:.2g}"
-        wanted = wanted if self.relation == "=" else f"above {self.expected:g}"
         runs = f", {runs_text(self.runs)}" if self.runs else ""
         verdict = "agrees" if self.agrees else "DISAGREES"
-        return f"{self.label}: {self.measured:.7g} (expected {wanted}{runs}) {verdict}"
+        return f"{self.label}: {self.measured:.7g} (expected {self.wanted}{runs}) {verdict}"
 
 
 def runs_text(runs: int) -> str:

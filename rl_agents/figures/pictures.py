@@ -19,7 +19,7 @@ _LETTERS = {Cell.START: "S", Cell.GOAL: "G"}
 
 def grid(ax: Axes, env: Env, title: str = "", *, letters: bool = True) -> None:
     """Draw the cells of a map. Cell (row, column) is centred on x = column, y = row."""
-    cells = _layout(env).cells
+    cells = layout_of(env).cells
     height, width = cells.shape
     fills = ListedColormap([_FILLS.get(cell, "white") for cell in Cell])
     corners = np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5
@@ -40,7 +40,7 @@ def values(
 ) -> None:
     """Draw a grid's values as numbers on colours, whose `scale` is a vmin and a vmax."""
     grid(ax, env, title, letters=False)
-    cells = _layout(env).cells
+    cells = layout_of(env).cells
     table = np.ma.masked_where(cells == Cell.WALL, v[: cells.size].reshape(cells.shape))
     ax.pcolormesh(*map(np.arange, cells.shape[::-1]), table, cmap=VALUES, edgecolor="white", lw=0.4, **scale)
     for (row, column), value in np.ma.ndenumerate(table):
@@ -50,7 +50,7 @@ def values(
 def arrows(ax: Axes, env: Env, policy: Floats, title: str = "") -> None:
     """Draw an arrow for every action that `policy` may take in a grid."""
     grid(ax, env, title, letters=False)
-    layout = _layout(env)
+    layout = layout_of(env)
     taken = (policy > 0) & ~model_of(env).terminal[:, None]
     states, actions = np.nonzero(taken)
     rows, columns = np.divmod(states, layout.width)
@@ -76,8 +76,8 @@ def route(ax: Axes, env: Env, policy: Floats, colour: str, *, shift: float = 0.0
     if not isinstance(places[-1], tuple):
         # A car has no place past the finish, so its last move is drawn up to the line.
         row, column, up, right = places[-2]
-        more_up, more_right = _layout(env).accelerations[policy[states[-2]].argmax()]
-        across = _layout(env).cells.shape[1] - 1 - column
+        more_up, more_right = layout_of(env).accelerations[policy[states[-2]].argmax()]
+        across = layout_of(env).cells.shape[1] - 1 - column
         places[-1] = (row - (up + more_up) * across / (right + more_right), column + across)
     rows, columns = np.array([place[:2] for place in places]).T + shift
     ax.plot(columns, rows, ".-", color=colour, linewidth=2, markersize=6, zorder=2.5)
@@ -102,8 +102,9 @@ def surface(figure: Figure, place: tuple[int, int, int], x: Any, y: Any, z: Floa
     low, high = settings["zlim"]
     ax.plot_surface(*np.meshgrid(x, y), z, cmap=VALUES, vmin=low, vmax=high, edgecolor=WALL, linewidth=0.3)
     ax.set(**settings)
-    ax.set_box_aspect((1, 1, 0.55), zoom=0.95)
+    ax.set_box_aspect((1, 1, 0.55))
     ax.tick_params(pad=-2, labelsize=9)
+    ax.tick_params("z", pad=1)
     for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
         axis.set_pane_color("white")
         axis.labelpad = -4
@@ -114,5 +115,5 @@ def model_of(env: Env) -> TabularModel:
     return TabularModel.from_env(env)
 
 
-def _layout(env: Env) -> Any:
+def layout_of(env: Env) -> Any:
     return model_of(env).layout

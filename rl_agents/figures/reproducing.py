@@ -1,15 +1,18 @@
 """Making one figure, or many into a folder."""
 
 import inspect
+import io
 import os
 import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from rl_agents.figures.index import FIGURES, find, heading
 from rl_agents.figures.numbers import KeyNumber, runs_text
-from rl_agents.files import replacing
+from rl_agents.files import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,10 +32,19 @@ class Reproduction(NamedTuple):
     def agrees(self) -> bool:
         return all(number.agrees for number in self.numbers)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def image(self, kind: str = "png") -> bytes:
+        """Return the figure as a file of this `kind`, such as "png", "pdf" or "svg"."""
+        file = io.BytesIO()
+        self.figure.savefig(file, format=kind, dpi=200)
+        return file.getvalue()
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the figure, in the format that the suffix names."""
-        with replacing(path) as temporary:
-            self.figure.savefig(temporary, format=temporary.suffix[1:] or "png", dpi=200)
+        target = Path(path).expanduser()
+        content = self.image(target.suffix[1:] or "png")
+        if not overwrite and _holds_other_than(content, target):
+            raise FileExistsError(f"{target} exists already; choose another name, or ask to overwrite it")
+        write_atomically(target, content)
 
 
 class SavedFigure(NamedTuple):
@@ -51,6 +63,8 @@ class SavedFigure(NamedTuple):
 
 def reproduce(name: str, *, runs: int | None = None, seed: int = 0) -> Reproduction:
     """Recompute a figure. One that is exact, or shows a single run, ignores `runs`."""
+    from rl_agents.figures.style import FOOTNOTE
+
     name = find(name)
     entry, (runs, seed) = FIGURES[name], _checked(runs, seed)
     runs = entry.runs and (runs or entry.runs)
@@ -59,7 +73,7 @@ def reproduce(name: str, *, runs: int | None = None, seed: int = 0) -> Reproduct
     note = _note(runs, entry.book_runs) if runs else ""
     figure.suptitle(heading(name), x=0.01, ha="left", size=13, weight="bold")
     if note:
-        figure.supxlabel(note, x=0.99, ha="right", size=9, color="0.35")
+        figure.supxlabel(note, **FOOTNOTE)
     return Reproduction(name, heading(name), figure, numbers, note)
 
 
@@ -70,9 +84,11 @@ def save_figures(
     runs: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    overwrite: bool = False,
 ) -> Iterator[SavedFigure]:
     """Write each figure to `folder` as NAME.png, and yield it as it finishes. The name "all" means them all.
 
+    A different file of that name is kept unless `overwrite` is set, and the figure goes to NAME-2.png.
     The arguments are checked at once, and the work starts with the iteration.
     """
     from rl_envs.checks import whole_number
@@ -83,19 +99,24 @@ def save_figures(
     workers = None if workers is None else whole_number("workers", workers, 1)
     target = Path(folder).expanduser()
     target.mkdir(parents=True, exist_ok=True)
-    if workers == 1 or len(chosen) <= 1:
-        return (_save(name, target, runs, seed) for name in chosen)
-    return _on_processes(list(chosen), target, runs, seed, workers)
+    save = partial(_save, folder=target, runs=runs, seed=seed, overwrite=overwrite)
+    # A chapter's figures stay in one process, where they share compiled agents and parameter sweeps.
+    chapters: dict[str, list[str]] = {}
+    for name in chosen:
+        chapters.setdefault(FIGURES[name].chapter, []).append(name)
+    if workers == 1 or len(chapters) <= 1:
+        return map(save, chosen)
+    return _on_processes(save, list(chapters.values()), workers)
 
 
 def _on_processes(
-    names: list[str], folder: Path, runs: int | None, seed: int, workers: int | None
+    save: Callable[[str], SavedFigure], chapters: list[list[str]], workers: int | None
 ) -> Iterator[SavedFigure]:
     """Short runs and drawing are bound by the GIL, so threads would not do."""
     import loky
 
     cores = loky.cpu_count()
-    workers = min(workers or cores, len(names))
+    workers = min(workers or cores, len(chapters))
     pool = loky.ProcessPoolExecutor(
         workers,
         # Ctrl-C is left to the parent, and each figure's studies keep to their share of the cores.
@@ -104,18 +125,25 @@ def _on_processes(
         env={"LOKY_MAX_CPU_COUNT": str(-(-cores // workers)), "OPENBLAS_NUM_THREADS": "1"},
     )
     try:
-        longest_first = sorted(names, key=lambda name: -FIGURES[name].effort)
-        futures = [pool.submit(_save, name, folder, runs, seed) for name in longest_first]
+        longest_first = sorted(chapters, key=lambda names: -sum(FIGURES[name].effort for name in names))
+        futures = [pool.submit(list, map(save, names)) for names in longest_first]
         for future in loky.as_completed(futures):
-            yield future.result()
+            yield from future.result()
     finally:
         pool.shutdown(kill_workers=True)
 
 
-def _save(name: str, folder: Path, runs: int | None, seed: int) -> SavedFigure:
-    result, path = reproduce(name, runs=runs, seed=seed), folder / f"{name}.png"
-    result.save(path)
+def _save(name: str, folder: Path, runs: int | None, seed: int, overwrite: bool) -> SavedFigure:
+    result = reproduce(name, runs=runs, seed=seed)
+    png, path, numbers = result.image(), folder / f"{name}.png", count(2)
+    while not overwrite and _holds_other_than(png, path):
+        path = folder / f"{name}-{next(numbers)}.png"
+    write_atomically(path, png)
     return SavedFigure(name, result.title, path, result.numbers, result.note)
+
+
+def _holds_other_than(content: bytes, path: Path) -> bool:
+    return os.path.lexists(path) and not (path.is_file() and path.read_bytes() == content)
 
 
 def _checked(runs: int | None, seed: int) -> tuple[int | None, int]:

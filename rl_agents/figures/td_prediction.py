@@ -1,5 +1,6 @@
 """Chapter 6: temporal-difference prediction, on the five-state random walk."""
 
+import math
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from rl_agents.figures.numbers import PLOT_ACCURACY, KeyNumber, exact, positive,
 from rl_agents.figures.style import BLACK, BLUE, COLOURS, GREEN, GREY, RED, Drawn, finish, panels
 from rl_agents.learning import TD0, BatchMonteCarlo, BatchTD, MonteCarloPrediction
 from rl_agents.planning import MarkovRewardProcess
+from rl_agents.spaces import Env
 from rl_agents.studies import compare
 from rl_agents.training import train
 from rl_envs.arrays import Floats
@@ -30,7 +32,13 @@ def random_walk(runs: int, seed: int) -> Drawn:
     for episodes, colour in {0: GREY, 1: RED, 10: GREEN, 100: BLUE}.items():
         agent = TD0(env, alpha=0.1, initial=0.5, seed=seed)
         train(agent, env, episodes=episodes, seed=seed, progress=False)
-        left.plot(states, agent.v[1:-1], "o-", color=colour, label=f"After {episodes}")
+        left.plot(
+            states,
+            agent.v[1:-1],
+            "o-",
+            color=colour,
+            label=f"After episode {episodes}" if episodes else "At first",
+        )
     left.plot(states, true_values, "--", color=BLACK, label="True values")
     finish(
         left,
@@ -75,12 +83,23 @@ def batch_updating(runs: int, seed: int) -> Drawn:
     ]
 
 
+def walk_errors(
+    agents: Mapping[str, Any], env: Env, runs: int, episodes: int, seed: int
+) -> dict[str, Floats]:
+    """Return each agent's RMS error in each run, at the start and after every episode."""
+    true_values = MarkovRewardProcess(env).values()[1:-1].tolist()
+
+    def error(agent: Any, env: Env) -> float:
+        return math.dist(agent.v[1:-1].tolist(), true_values) / math.sqrt(len(true_values))
+
+    # A measure of our own is far cheaper than the study's, which also evaluates the agent's policy.
+    marks: dict[str, Any] = {"checkpoints": range(episodes + 1), "measures": {"errors": error}}
+    return compare(agents, env, runs=runs, episodes=episodes, seed=seed, progress=False, **marks)["errors"]
+
+
 def _errors(agents: Mapping[str, Any], runs: int, seed: int) -> dict[str, Floats]:
-    """Return each agent's errors in each run, after 0 to 100 episodes."""
-    agents = {name: partial(make, initial=0.5) for name, make in agents.items()}
-    return compare(
-        agents, "RandomWalk-v0", runs=runs, episodes=100, seed=seed, checkpoints=range(101), progress=False
-    ).errors
+    from_half = {name: partial(make, initial=0.5) for name, make in agents.items()}
+    return walk_errors(from_half, gym.make("RandomWalk-v0"), runs, 100, seed)
 
 
 def _final_error(name: str, errors: Mapping[str, Floats], read: float, width: float = 0.0) -> KeyNumber:
