@@ -58,7 +58,7 @@ def _draw_jumps(ax: Axes, env: Env) -> None:
     pictures.grid(ax, env, "The gridworld")
     arrow = {"arrowstyle": "-|>", "color": BLUE, "lw": 2, "shrinkA": 12, "shrinkB": 14}
     for letter, (source, target, reward) in zip("AB", pictures.layout_of(env).jumps, strict=True):
-        pictures.write(ax, *source, letter, size=16, weight="bold")
-        pictures.write(ax, *target, f"{letter}’", size=16, weight="bold")
+        for (row, column), text in (source, letter), (target, f"{letter}’"):
+            pictures.write(ax, row, column, text, size=16, weight="bold")
         ax.annotate("", target[::-1], source[::-1], arrowprops=arrow)
         pictures.write(ax, 1, source[1] + 0.08, f"{reward:+g}", size=13, color=BLUE, ha="left")

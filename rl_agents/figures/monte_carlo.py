@@ -70,13 +70,13 @@ def blackjack_prediction(seed: int) -> Drawn:
         for column, (games, v) in enumerate({"10,000": early, "500,000": agent.v}.items(), start=1):
             _draw_values(figure, (2, 2, 2 * row + column), v, ace, f"{hand}, after {games} episodes")
     numbers = [sampled("Value of a game", returns, -0.350111146, runs=1)]
-    for label, hand, value in [
+    for label, cards, value in [
         ("hard 21 against a 6", (21, 6, False), 0.9028),
         ("hard 20 against an ace", (20, 1, False), 0.1461),
         ("hard 16 against a 10", (16, 10, False), -0.6807),
         ("soft 13 against a 2", (13, 2, True), -0.2772),
     ]:
-        state = pictures.model_of(env).encode(hand)
+        state = pictures.model_of(env).encode(cards)
         # No return is larger than 1, which bounds their variance.
         error = np.sqrt((1 - value**2) / agent.updates[state])
         numbers.append(KeyNumber(f"Value of {label}", float(agent.v[state]), value, float(SIGMAS * error), 1))

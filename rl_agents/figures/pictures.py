@@ -58,8 +58,8 @@ def arrows(ax: Axes, env: Env, policy: Floats, title: str = "") -> None:
     # A lone arrow crosses its cell, and several fan out from the middle.
     back = np.where(taken.sum(axis=1)[states] == 1, 0.3, 0.0)
     length = np.where(back > 0, 0.6, 0.4)
-    shape = {"width": 0.05, "headwidth": 4, "headlength": 3.5, "headaxislength": 3.2}
-    in_cells = {"units": "xy", "angles": "xy", "scale_units": "xy", "scale": 1}
+    shape: dict[str, Any] = {"width": 0.05, "headwidth": 4, "headlength": 3.5, "headaxislength": 3.2}
+    in_cells: dict[str, Any] = {"units": "xy", "angles": "xy", "scale_units": "xy", "scale": 1}
     tails = columns - back * right, rows - back * down
     ax.quiver(*tails, length * right, length * down, color=INK, **shape, **in_cells)
 

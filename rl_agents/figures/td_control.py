@@ -50,7 +50,7 @@ def windy_gridworld(runs: int, seed: int) -> Drawn:
 def cliff_walking(runs: int, seed: int) -> Drawn:
     """Example 6.6. The book gives no α, and 0.5 reproduces its plot."""
     env = gym.make("Cliff-v0")
-    agents = {"Sarsa": partial(Sarsa, alpha=0.5), "Q-learning": partial(QLearning, alpha=0.5)}
+    agents: dict[str, Any] = {"Sarsa": partial(Sarsa, alpha=0.5), "Q-learning": partial(QLearning, alpha=0.5)}
     returns = compare(agents, env, runs=runs, episodes=500, seed=seed, progress=False).returns
 
     figure, (top, bottom) = panels(2, 1, (8, 6.8), height_ratios=[3, 4])
