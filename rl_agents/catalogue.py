@@ -122,6 +122,11 @@ class Method:
                 self.cls(env, **self.settings)
         except (MismatchError, ModelError) as error:
             return str(error)
+        except ValueError as error:
+            # With no settings to blame, the defaults do not suit the problem, as when it needs too many tiles.
+            if self.settings:
+                raise
+            return str(error)
         return None
 
 

@@ -26,6 +26,12 @@ class AgentRun(Run):
         """The return that a plan on beliefs expects."""
         return self.method.start_value
 
+    @property
+    def position(self) -> tuple[int, str]:
+        if self.stage.is_bandit:
+            return self.steps, "pull"
+        return (self.steps, "step") if self.stage.is_endless else super().position
+
     def record(self, part: History, moment: Moment | None = None) -> None:
         self.curves["return"].add(self.episodes + 1, part.returns)
         self.log.add(part)

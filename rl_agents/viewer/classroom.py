@@ -41,6 +41,8 @@ class Classroom:
         """The curve that the user has picked."""
         self.selected: int | None = None
         """The run whose settings the knobs change, or None for all."""
+        self.is_zoomed = False
+        """Whether the scenes have the room of the chart and the sliders too."""
         self.clock = 0.0
         self.steps_a_second = 0.0
         self._notice, self._notice_until = "", 0.0
@@ -185,6 +187,9 @@ class Classroom:
 
     def toggle(self, overlay: str) -> None:
         self.overlays ^= {overlay}
+
+    def toggle_zoom(self) -> None:
+        self.is_zoomed = not self.is_zoomed
 
     def say(self, notice: str) -> None:
         self._notice, self._notice_until = notice, self.clock + _NOTICE_SECONDS

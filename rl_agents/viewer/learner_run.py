@@ -33,7 +33,7 @@ class LearnerRun(AgentRun):
             self.trainer.budget(setup.steps, setup.episodes)
         # Seconds a step and the largest stretch yet, plain and compiled.
         self._costs, self._stretches = [0.0, 0.0], [1, 1]
-        self._story_began = self._recorded_from = 0
+        self._story_began = 0
         self._rate = 0.0
         model = self.stage.model
         pairs = int(model.legal[~model.terminal].sum()) if model else _PAIRS_IF_UNKNOWN
@@ -48,7 +48,7 @@ class LearnerRun(AgentRun):
         return max(min(self.step_limit, by_episodes), self.steps + 1)
 
     @property
-    def is_compiling(self) -> bool:
+    def is_compiling(self) -> bool:  # type: ignore[override]
         return self._compilation is not None and not self._compilation.done()
 
     @property
@@ -96,8 +96,12 @@ class LearnerRun(AgentRun):
 
     def snapshot(self) -> Snapshot:
         snapshot = super().snapshot()
-        # Compiled steps leave no trail, so the count and the return of their episode would be wrong.
-        return snapshot if self.episodes >= self._recorded_from else replace(snapshot, steps=())
+        # The env does not see compiled steps, so its own counts would fall short.
+        if self.stage.is_bandit and (visits := self.tables().visits) is not None and visits.ndim == 2:
+            return replace(snapshot, pulls=visits[0])
+        if self.steps and (bookmark := getattr(self.method, "bookmark", None)):
+            return replace(snapshot, total_reward=bookmark.episode[0], n_steps=bookmark.episode[1])
+        return snapshot
 
     def steer(self, name: str, value: float) -> None:
         was_scheduled = isinstance(self.setting(name), Schedule)
@@ -111,7 +115,7 @@ class LearnerRun(AgentRun):
         if isinstance(self.method, MCTS):
             self.method = self.entry.make(self.env, self.setup.seed)
         self._new_trainer(self.fresh_seed())
-        self._story_began, self._recorded_from = (0 if self.is_limited else self.steps), 0
+        self._story_began = 0 if self.is_limited else self.steps
 
     def _new_trainer(self, seed: int | None) -> None:
         self.trainer = Trainer(self.method, self.env, seed=seed)
@@ -133,7 +137,5 @@ class LearnerRun(AgentRun):
                 self._costs[compiled] = cost
             self._stretches[compiled] = max(self._stretches[compiled], part.steps)
             self.record(part)
-            if compiled:
-                self._recorded_from = self.episodes + 1
             if isinstance(self.method, Agent) and self.steps >= self.step_limit:
                 self.method.check_finite()

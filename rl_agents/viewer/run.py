@@ -42,6 +42,7 @@ class Run:
     tick = "step"
     has_more_updates = False
     """Whether the last step made several updates, for `browse` to turn through."""
+    is_compiling = False
 
     def __init__(self, setup: Setup, entry: Entry, env: Env, method: Any) -> None:
         self.setup, self.stage, self.entry, self.method = setup, setup.stage, entry, method
@@ -101,9 +102,14 @@ class Run:
     def score(self) -> Score:
         return self.scorecard.score if self.scorecard else Score()
 
+    @property
+    def position(self) -> tuple[int, str]:
+        """Where the run stands along a chart, and in what unit."""
+        return self.episodes, self.unit
+
     def progress(self) -> str:
-        if self.stage.is_bandit and self.unit == "episode":
-            return counted(self.steps, "pull")
+        if self.position[1] != self.unit:
+            return counted(*self.position)
         return f"{counted(self.episodes, self.unit)}  ·  {counted(self.steps, self.tick)}"
 
     def finish_episode(self, number: int, deadline: float) -> bool:
@@ -135,9 +141,8 @@ class Run:
         if self._is_unscored and (now or self.scorecard.is_free()) and not self.fault:
             tables = self.tables(fresh=True)
             self._is_unscored = False
-            self.scorecard.ask(
-                tables, getattr(self.method, "gamma", self.scorecard.model.gamma), self.episodes
-            )
+            gamma = getattr(self.method, "gamma", self.scorecard.model.gamma)
+            self.scorecard.ask(tables, gamma, self.position[0])
         if self.scorecard.collect():
             score = self.score
             for name, value in (("value", score.value), ("error", score.error)):

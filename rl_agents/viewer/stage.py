@@ -49,6 +49,8 @@ class Stage:
         if self.model and not self.is_ours:
             self.model = replace(self.model, action_names=self.action_names)
         self.is_bandit = self.model is not None and self.model.is_bandit
+        has_time_limit = bool(env.spec and env.spec.max_episode_steps)
+        self.is_endless = self.model is not None and not self.model.ends.any() and not has_time_limit
         self.is_grid = self.model is not None and isinstance(self.model.layout, GridLayout)
         is_plain = type(inner) is TabularEnv and opaque_wrapper(env) is None
         self.is_editable = self.is_grid and is_plain and not inner.model.sensor

@@ -13,7 +13,7 @@ from pygame import FRect
 from rl_envs.arrays import Floats, Ints
 from rl_envs.rendering import sprites, theme
 from rl_envs.rendering.canvas import Canvas
-from rl_envs.rendering.fonts import fits
+from rl_envs.rendering.fonts import fits, lettering
 from rl_envs.rendering.scales import picture
 from rl_envs.rendering.sprites import Point
 from rl_envs.rendering.theme import Colour
@@ -26,6 +26,8 @@ _CELL, _LINE, _SEAM, _FIRST_CORNER = range(4)
 CORNERS = "◥◣◢"
 DETAILED = 6
 """Below this many pixels a cell shows one colour and nothing else."""
+ROOMY = 12
+"""Below this many pixels, lines between the cells would take too much of them."""
 
 
 class Board(Canvas):
@@ -34,7 +36,8 @@ class Board(Canvas):
     def __init__(self, canvas: Canvas, area: FRect, shape: Sequence[int]) -> None:
         self.parent, (self.rows, self.columns) = canvas, shape
         room = canvas.pixels(area)
-        side = max(min(room.width / self.columns, room.height / self.rows), 1e-3)
+        # Not from `room`, whose rounding would give equal areas cells of different sizes.
+        side = max(min(area.width / self.columns, area.height / self.rows) * canvas.scale + 1e-6, 1e-3)
         self.side = floor(side)
         """Whole pixels to a cell."""
         side = self.side if self.side >= 3 else side
@@ -93,6 +96,9 @@ class Board(Canvas):
     def arrows(self, best: NDArray[Any], moves: Moves, reach: float = 0.42, heads_only: bool = False) -> None:
         """Draw an arrow for each of the (rows, columns, moves) flags."""
         keys = best @ (1 << np.arange(len(moves)))
+        if self.side < ROOMY:
+            # So small, arrows every way are a blot.
+            keys[keys == (1 << len(moves)) - 1] = 0
         self.scatter(keys, lambda key: _arrows(self.side, moves, key, reach, heads_only))
 
     def dots(self, strengths: Floats, colour: Colour) -> None:
@@ -107,16 +113,18 @@ class Board(Canvas):
         size: float,
         width: float,
         offset: Point = (0, 0),
-        say: Callable[[float], str] = figure,
+        forms: Sequence[Callable[[float], str]] = (figure,),
     ) -> None:
-        """Write each value that is not NaN in its cell."""
+        """Write each value that is not NaN in its cell, in the first of `forms` that fits."""
         rows, columns = np.nonzero(~np.isnan(values))
         pixels, room = round(size * self.scale), int(width * self.scale)
         for row, column, value in zip(
             rows.tolist(), columns.tolist(), values[rows, columns].tolist(), strict=True
         ):
-            # A number loses its decimals or is left out, but is never cut short.
-            words = say(value)
+            # A number loses digits, then shrinks, and then is left out, but is never cut short.
+            for form in forms:
+                if lettering(words := form(value), pixels, theme.INK).width <= room:
+                    break
             if not fits(words, pixels, room):
                 words = figure(value, 1)
             if fits(words, pixels, room):
@@ -125,15 +133,15 @@ class Board(Canvas):
     def label_axes(
         self, title: str, x_name: str, columns: dict[int, str], rows: dict[int, str], y_name: str = ""
     ) -> None:
-        """Write around the board, which needs about 45 units to its left and below, and 30 above."""
+        """Write around the board, which needs about 50 units to its left and below, and 30 above."""
         canvas, (left, top), (right, bottom) = self.parent, self.outside((0, 0)), self.outside(self.area.size)
-        canvas.text(title, ((left + right) / 2, top - 17), 16, bold=True, width=right - left)
-        canvas.text(x_name, ((left + right) / 2, bottom + 34), 15, theme.MUTED)
-        canvas.text(y_name, (left - 37, (top + bottom) / 2), 15, theme.MUTED, upright=True)
+        canvas.text(title, ((left + right) / 2, top - 17), 20, bold=True, width=right - left)
+        canvas.text(x_name, ((left + right) / 2, bottom + 37), 19, theme.MUTED)
+        canvas.text(y_name, (left - 43, (top + bottom) / 2), 19, theme.MUTED, upright=True)
         for column, name in columns.items():
-            canvas.text(name, (self.outside((column + 0.5, 0))[0], bottom + 13), 14, theme.MUTED)
+            canvas.text(name, (self.outside((column + 0.5, 0))[0], bottom + 14), 18, theme.MUTED)
         for row, name in rows.items():
-            canvas.text(name, (left - 6, self.outside((0, row + 0.5))[1]), 14, theme.MUTED, anchor="midright")
+            canvas.text(name, (left - 6, self.outside((0, row + 0.5))[1]), 18, theme.MUTED, anchor="midright")
 
     def outline(self, cell: Sequence[int], colour: Colour) -> None:
         """Frame one cell, visibly however small it is."""
@@ -168,7 +176,8 @@ def _parts(side: int, moves: Moves, centred: bool, n_corners: int) -> Ints:
         edge = 0.72 if side >= 20 else 0.55
         parts[reach > edge - (1 / side if side >= 20 else 0)] = _SEAM
         parts[reach > edge] = _FIRST_CORNER + corner
-    parts[-1, :] = parts[:, -1] = _LINE
+    if side >= ROOMY:
+        parts[-1, :] = parts[:, -1] = _LINE
     return parts
 
 

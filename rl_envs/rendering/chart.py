@@ -1,6 +1,7 @@
 """Axes, curves and keys."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import ceil, floor, log10
 
 import numpy as np
@@ -33,7 +34,7 @@ class Chart:
 
     def axes(self, title: str = "", x_ticks: Sequence[float] = ()) -> None:
         canvas, area = self.canvas, self.area
-        for tick in ticks(*self.y_range, most=max(int(area.height / 34), 2)):
+        for tick in ticks(*self.y_range, most=min(max(int(area.height / 26), 2), 8)):
             y = self.at(0, tick)[1]
             colour = theme.FAINT if tick == 0 else theme.tint(theme.RULE, 0.6)
             canvas.box(FRect(area.left, y, area.width, 1 / canvas.scale), colour)
@@ -45,14 +46,20 @@ class Chart:
     def curve(
         self, xs: ArrayLike, ys: ArrayLike, colour: Colour, thickness: float = 2.5, dots: float = 0
     ) -> None:
-        """Join the points whose y is finite, or an even sample of very many."""
+        """Join the points whose y is finite, or an even sample of very many. Beyond the y range it is cut."""
         known = np.flatnonzero(np.isfinite(ys))
         if len(known) > _MOST_POINTS:
             known = known[np.linspace(0, len(known) - 1, _MOST_POINTS).round().astype(np.intp)]
-        points = list(map(self.at, np.asarray(xs)[known].tolist(), np.asarray(ys)[known].tolist()))
-        self.canvas.line(points, colour, thickness)
-        for point in points if dots else ():
-            self.canvas.disc(point, dots, colour)
+        points = list(zip(np.asarray(xs)[known].tolist(), np.asarray(ys)[known].tolist(), strict=True))
+        low, high = self.y_range
+        for (x0, y0), (x1, y1) in pairwise(points):
+            if max(y0, y1) >= low and min(y0, y1) <= high:
+                run = (x1 - x0) / (y1 - y0) if y1 != y0 else 0.0
+                ends = [self.at(x + (min(max(y, low), high) - y) * run, y) for x, y in ((x0, y0), (x1, y1))]
+                self.canvas.line(ends, colour, thickness)
+        for x, y in points if dots else ():
+            if low <= y <= high:
+                self.canvas.disc(self.at(x, y), dots, colour)
 
     def bar(self, x: float, low: float, high: float, width: float, colour: Colour) -> None:
         (left, top), (right, bottom) = self.at(x - width / 2, high), self.at(x + width / 2, low)

@@ -1,6 +1,5 @@
 """An overlay on a map: heat in the cells, triangles for actions, arrows, traces and numbers."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -141,24 +140,20 @@ class CellOverlay:
 
     def _number_each_cell(self) -> None:
         board, (scale, values) = self.board, self.heats[0]
-        say: Callable[[float], str]
-        shown, say = self.ground.free, figure if board.side >= 40 else _terse
+        size, width = max(0.21, min(13 / board.side, 0.3)), 0.9 if self.best is None else 0.72
         if scale.name == "belief":
-            shown, say = shown & (values >= 0.005), "{:.0%}".format
-        size = max(0.22, 11 / board.side)
-        board.numbers(np.where(shown, values, np.nan), size, 0.64 if board.side >= 40 else 0.9, say=say)
+            likely = self.ground.free & (values >= 0.005)
+            board.numbers(np.where(likely, values, np.nan), min(size, 0.26), 0.7, forms=["{:.0%}".format])
+        else:
+            board.numbers(np.where(self.ground.free, values, np.nan), size, width, forms=(figure, _terse))
 
     def _number_each_move(self) -> None:
-        board, q, crowded = self.board, self.cells(self.q), len(self.moves) > 4
-        size, say = (
-            0.1 if crowded else max(0.125, 11 / board.side),
-            figure if board.side >= 84 and not crowded else _terse,
-        )
+        board, q = self.board, self.cells(self.q)
+        size = 0.1 if len(self.moves) > 4 else max(0.125, 11 / board.side)
         for action, (down, right) in enumerate(self.moves):
             if down or right or self.best is None:
-                board.numbers(
-                    q[..., action], size, 0.5 if not right else 0.32, (right * 0.325, down * 0.35), say
-                )
+                width, offset = 0.32 if right else 0.5, (right * 0.315, down * 0.35)
+                board.numbers(q[..., action], size, width, offset, (figure, _terse))
 
 
 def _terse(value: float) -> str:

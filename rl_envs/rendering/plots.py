@@ -11,7 +11,7 @@ from rl_envs.rendering.chart import Chart, Range, padded_range
 from rl_envs.rendering.overlay import Layers
 from rl_envs.rendering.scales import Scale, picture
 
-STRIP = 19
+_STRIP, _STRIPPED = 19, ("error", "visits", "traces")
 _MOST_DOTTED, _MOST_COLUMNS = 30, 4000
 
 
@@ -36,15 +36,19 @@ def draw_values(canvas: Canvas, area: FRect, x_range: Range, states: Ints, layer
             canvas.disc(chart.at(state, layers.values[state]), 10, theme.INK, 2)
 
 
+def strips_height(layers: Layers) -> float:
+    return _STRIP * sum(getattr(layers, name) is not None for name in _STRIPPED)
+
+
 def draw_strips(canvas: Canvas, area: FRect, x_range: Range, states: Ints, layers: Layers) -> list[Scale]:
     """Draw error, visits and traces as rows of colour from the top of `area`, and return their scales."""
     chart, scales = Chart(canvas, area, x_range, (0, 1)), list[Scale]()
     left, right = chart.at(states[0] - 0.5, 0)[0], chart.at(states[-1] + 0.5, 0)[0]
-    for name in ("error", "visits", "traces"):
+    for name in _STRIPPED:
         if (table := getattr(layers, name)) is not None:
             scale, strip = (
                 layers.scale(name, states),
-                FRect(left, area.top + len(scales) * STRIP, right - left, STRIP - 3),
+                FRect(left, area.top + len(scales) * _STRIP, right - left, _STRIP - 3),
             )
             pixels = canvas.pixels(strip)
             sample = states[:: len(states) // _MOST_COLUMNS + 1]

@@ -99,6 +99,10 @@ class Scene:
         """Return the (row, column) of the map under a pixel, walls included, for a scene drawn in `rect`."""
         return self.find_cell(*self._locate(position, rect))
 
+    def arrange(self, width: float, height: float) -> tuple[float, float]:
+        """Lay the picture out for this much room, and return the size that it takes. Most keep to `body`."""
+        return self.body
+
     def paint_backdrop(self, canvas: Canvas) -> None:
         """Paint what never changes. This runs once for each size."""
 
@@ -123,13 +127,14 @@ class Scene:
         legible = min(width / _SMALLEST_LEGIBLE[0], height / _SMALLEST_LEGIBLE[1], 1)
         zoom = max(min(width / self.size[0], height / self.size[1]), legible)
         across, down = width / zoom - 2 * _MARGIN, height / zoom - _HEADER - _FOOTER
-        fit = min(across / self.body[0], down / self.body[1])
-        top = _HEADER + (down - self.body[1] * fit) / 2
+        wide, high = self.arrange(across, down)
+        fit = min(across / wide, down / high)
+        top = _HEADER + (down - high * fit) / 2
         return _Page(
-            Canvas(surface, fit * zoom, ((width - self.body[0] * fit * zoom) / 2, top * zoom)),
+            Canvas(surface, fit * zoom, ((width - wide * fit * zoom) / 2, top * zoom)),
             Canvas(surface, zoom),
             FRect(_MARGIN, top - _HEADER, across, _HEADER),
-            FRect(_MARGIN, top + self.body[1] * fit, across, _FOOTER),
+            FRect(_MARGIN, top + high * fit, across, _FOOTER),
         )
 
     def _backdrop(self, like: pygame.Surface) -> pygame.Surface:
@@ -143,3 +148,9 @@ class Scene:
             self.paint_backdrop(self._page(backdrop).body)
             self._backdrops[key] = backdrop
         return self._backdrops[key]
+
+
+def stretched(width: float, height: float, least_height: float) -> tuple[float, float]:
+    """Return a size in the shape of the room, for charts: stretching them spares their words the shrinking."""
+    growth = max(least_height / height, 1)
+    return width * growth, min(height, 0.8 * width) * growth

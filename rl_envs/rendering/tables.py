@@ -66,13 +66,13 @@ def draw_table(
     if len(actions) < len(action_names):
         title += f", {actions[0] + 1} to {actions[-1] + 1} of {len(action_names)}"
     span = cell(-2, len(columns)).union(cell(-2, len(columns) + len(actions) - 1))
-    canvas.text(title, span.move(0, 4).center, 14, theme.MUTED, width=span.width)
+    canvas.text(title, span.move(0, 4).center, 16, theme.MUTED, width=span.width)
     headings = [heading for heading, _, _ in columns] + [str(action_names[action]) for action in actions]
     for column, heading in enumerate(headings):
-        canvas.text(heading, cell(-1, column).center, 15, bold=True, width=width - 8)
+        canvas.text(heading, cell(-1, column).center, 18, bold=True, width=width - 8)
     kind = "observation" if layers.per_observation else "state"
     canvas.text(
-        kind, (left + 10, cell(-1, 0).centery), 15, anchor="midleft", bold=True, width=name_width - 16
+        kind, (left + 10, cell(-1, 0).centery), 18, anchor="midleft", bold=True, width=name_width - 16
     )
 
     for line, row in enumerate(rows):
@@ -81,12 +81,12 @@ def draw_table(
         canvas.box(label, theme.AGENT if here else theme.PANEL, 5, theme.HIGHLIGHT if updated else None, 3)
         colour = theme.PAPER if here else theme.FAINT if layers.terminal[row] else theme.INK
         canvas.text(
-            str(names[row]), label.move(10, 0).midleft, 16, colour, anchor="midleft", width=label.width - 18
+            str(names[row]), label.move(10, 0).midleft, 19, colour, anchor="midleft", width=label.width - 18
         )
         for column, (_, table, scale) in enumerate(columns):
             draw_entry(canvas, cell(line, column), table[row], scale)
         if layers.terminal[row]:
-            canvas.text("terminal", (span.centerx, label.centery), 14, theme.FAINT, width=span.width)
+            canvas.text("terminal", (span.centerx, label.centery), 16, theme.FAINT, width=span.width)
             continue
         for column, choice in enumerate(actions, len(columns)):
             if layers.legal[row, choice]:
@@ -98,7 +98,7 @@ def draw_table(
 
 
 def draw_entry(
-    canvas: Canvas, area: FRect, value: float, scale: Scale | None, best: bool = False, size: float = 16
+    canvas: Canvas, area: FRect, value: float, scale: Scale | None, best: bool = False, size: float = 19
 ) -> None:
     """Draw a number on its colour. The policy's choice is bold and boxed."""
     canvas.box(area, scale.colour(value) if scale else theme.PANEL, 5, theme.INK if best else None, 2)

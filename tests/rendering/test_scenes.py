@@ -74,6 +74,7 @@ def test_a_scene_shows_the_overlays_that_it_names(problem):
     scene, first, second = scene_for(model), random_tables(model, 0), random_tables(model, 1)
     # The highlight rings a value on a curve, and a table shows only one page.
     first["highlight"], second["highlight"] = [np.flatnonzero(model.start)[0]], []
+    first["route"], second["route"] = np.flatnonzero(~model.terminal)[:2].tolist(), []
     for name in scene.overlays:
         beside = {"v": first["v"]} if name in ("highlight", "true_v", "true_q") else {}
         frames = [

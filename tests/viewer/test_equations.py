@@ -30,7 +30,9 @@ def test_an_update_worked_by_hand():
     [name for name, m in METHODS.items() if m.kind in ("prediction", "control") and name != "batch-td"],
 )
 def test_the_sums_on_screen_add_up(name):
-    room = take(classroom("StudentMDP-v0", f"{name}:gamma=0.9"), 60)
+    # Greedy Monte Carlo can stay on Facebook until the time limit, with no update to check.
+    env_id = "CourseBlackjack-v0" if name == "mc-es" else "StudentMDP-v0"
+    room = take(classroom(env_id, f"{name}:gamma=0.9"), 60)
     (run,) = room.runs
     checked = 0
     for _ in range(40):

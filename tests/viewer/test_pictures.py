@@ -5,6 +5,7 @@ import io
 import re
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import gymnasium as gym
@@ -24,7 +25,7 @@ import pygame  # isort: skip
 SMALL = {
     "CarRental-v0": {"max_cars": 5, "max_move": 2},
     "Gambler-v0": {"goal": 16},
-    "Racetrack-v0": {"track": "...G\n...G\n..##\nSS##"},
+    "Racetrack-v0": {"track": "...F\n...F\n..##\nSS##"},
 }
 QUICK = {
     "mcts": ":simulations=3,depth=5",
@@ -37,6 +38,10 @@ QUICK = {
 def no_screen(monkeypatch, tmp_path):
     monkeypatch.setattr(screen, "has_screen", lambda: False)
     monkeypatch.chdir(tmp_path)
+
+
+def opened(path):
+    return Image.open(io.BytesIO(Path(path).read_bytes()))
 
 
 def pixels(room, size=(1280, 720)):
@@ -120,7 +125,7 @@ def test_with_no_screen_it_writes_a_png_and_overwrites_nothing(tmp_path, capsys)
     result = watch("Cliff-v0", "sarsa", "q-learning")
     assert result.files == [tmp_path / "cliff-v0-2.png"]
     assert str(result.files[0]) in capsys.readouterr().err
-    assert Image.open(result.files[0]).size == (1280, 720)
+    assert opened(result.files[0]).size == (1280, 720)
     assert (tmp_path / "cliff-v0.png").read_text() == "mine"
     assert min(len(history.returns) for history in result.histories.values()) > 500
 
@@ -128,7 +133,7 @@ def test_with_no_screen_it_writes_a_png_and_overwrites_nothing(tmp_path, capsys)
 def test_a_gif_moves_and_reaches_the_limit(tmp_path):
     options = {"save": "lesson.gif", "seconds": 1, "size": (480, 320), "episodes": 20}
     result = watch("SmallGridworld-v0", "sarsa", **options)
-    assert Image.open("lesson.gif").n_frames > 5
+    assert opened("lesson.gif").n_frames > 5
     assert result.agents["Sarsa"].episodes == 20
     with pytest.raises(FileExistsError):
         watch("SmallGridworld-v0", "td0", **options)

@@ -31,6 +31,7 @@ from tests.viewer.support import ALPHA, EPSILON, GAMMA, classroom, drawn, press,
 
 
 def finish(room):
+    room.paused = False
     while not room.is_over:
         room.tick(1.0)
     room.settle()

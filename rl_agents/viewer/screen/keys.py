@@ -63,6 +63,7 @@ def commands_of(
         found.append(Command({key: partial(room.toggle, name)}, key.upper(), words, name in room.overlays))
     if len(charts_of(room)) > 1:
         found.append(Command({"c": partial(next_chart, room)}, "C", "chart"))
+    found.append(Command({"z": room.toggle_zoom}, "Z", "zoom", room.is_zoomed))
     if room.stage.is_editable:
         found += [Command({}, "Click", "wall"), Command({}, "Right-click", "cliff")]
     return [*found, Command({"s": screenshot}, "S", "screenshot"), Command({"escape": close}, "Esc", "close")]

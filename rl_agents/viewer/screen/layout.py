@@ -7,7 +7,7 @@ from pygame import FRect
 
 _UNITS, _CROWD, _NARROWEST = (1280, 720), 4, 380
 GAP, TITLE, EQUATION = 10, 50, 74
-_SIDE, _BELOW, _CONTROLS = 350, 184, 350
+_SIDE, _BELOW = 350, 170
 
 
 class PanelAreas(NamedTuple):
@@ -19,8 +19,8 @@ class PanelAreas(NamedTuple):
 
 class Layout(NamedTuple):
     panels: list[PanelAreas]
-    chart: FRect
-    controls: FRect
+    chart: FRect | None
+    controls: FRect | None
 
 
 def scale_for(size: tuple[int, int], panels: int) -> float:
@@ -29,22 +29,35 @@ def scale_for(size: tuple[int, int], panels: int) -> float:
     return max(scale * (0.8 if panels >= _CROWD else 1), 0.1)
 
 
-def arrange(area: FRect, panels: int, scene: tuple[int, int], controls: float, equation: float) -> Layout:
-    """Divide `area` among the panels, a chart, and controls that are `controls` high."""
-    options = []
-    for beside in (True, False):
-        if beside:
-            main = FRect(area.topleft, (area.width - _SIDE - GAP, area.height))
-            knobs = FRect(area.right - _SIDE, area.bottom - controls, _SIDE, controls)
-            chart = FRect(knobs.left, area.top, _SIDE, area.height - controls - GAP)
-        else:
-            height = max(_BELOW, controls, area.height * 0.3)
-            main = FRect(area.topleft, (area.width, area.height - height - GAP))
-            knobs = FRect(area.right - _CONTROLS, area.bottom - height, _CONTROLS, height)
-            chart = FRect(area.left, knobs.top, area.width - _CONTROLS - GAP, height)
-        for columns in range(1, min(panels, max(int(main.width / _NARROWEST), 1)) + 1):
-            options.append(Layout(_grid(main, panels, columns, equation), chart, knobs))
+def arrange(
+    area: FRect, panels: int, scene: tuple[int, int], controls: float | None, equation: float
+) -> Layout:
+    """Divide `area` among the panels, a chart, and controls that are `controls` high. None leaves both out."""
+    options = [
+        Layout(_grid(main, panels, columns, equation), chart, knobs)
+        for main, chart, knobs in ([(area, None, None)] if controls is None else _divisions(area, controls))
+        for columns in range(1, min(panels, max(int(main.width / _NARROWEST), 1)) + 1)
+    ]
     return max(options, key=lambda o: min(o.panels[0].scene.w / scene[0], o.panels[0].scene.h / scene[1]))
+
+
+def _divisions(area: FRect, controls: float) -> list[tuple[FRect, FRect | None, FRect | None]]:
+    """Return the areas of the panels, the chart and the controls: with those two beside, and below."""
+    x, width = area.right - _SIDE, area.width - _SIDE - GAP
+    height = max(_BELOW, controls, area.height * 0.28)
+    y = area.bottom - height
+    return [
+        (
+            FRect(area.left, area.top, width, area.height),
+            FRect(x, area.top, _SIDE, area.height - controls - GAP),
+            FRect(x, area.bottom - controls, _SIDE, controls),
+        ),
+        (
+            FRect(area.left, area.top, area.width, area.height - height - GAP),
+            FRect(area.left, y, width, height),
+            FRect(x, y, _SIDE, height),
+        ),
+    ]
 
 
 def _grid(area: FRect, panels: int, columns: int, equation: float) -> list[PanelAreas]:

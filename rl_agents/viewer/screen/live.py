@@ -26,11 +26,13 @@ _SMALLEST = (640, 360)
 def show(room: Classroom, size: tuple[int, int]) -> list[Path]:
     """Run the lesson until the window is closed or Ctrl-C is pressed. Return the screenshots."""
     smallest = min(size[0], _SMALLEST[0]), min(size[1], _SMALLEST[1])
-    with closing(Window(f"{room.stage.title} – rl-course", size, smallest)) as window:
+    with closing(Window(f"rl-course: {room.stage.title}", size, smallest)) as window:
         live = Live(room, window)
         with _deferred_interrupts() as interrupts:
             while not window.closed and not interrupts:
+                next_frame_at = time.perf_counter() + _FRAME
                 live.frame()
+                time.sleep(max(next_frame_at - time.perf_counter(), 0))
     return live.screenshots
 
 
@@ -38,6 +40,7 @@ class Live:
     def __init__(self, room: Classroom, window: Window) -> None:
         self.room, self.window, self.picture = room, window, Picture(room)
         self.screenshots: list[Path] = []
+        self.frames = 0
         self._mouse: tuple[int, int] | None = None
         self._dragged: Hit | None = None
         self._brush: tuple[Cell, Cell] | None = None
@@ -45,6 +48,7 @@ class Live:
         self._ticked_at = self._drawn_at = time.perf_counter()
 
     def frame(self) -> None:
+        """Handle the events, move the lesson on by the time that has passed, and draw if anything changed."""
         began, room = time.perf_counter(), self.room
         events = self.window.events()
         for event in events:
@@ -57,11 +61,11 @@ class Live:
         if events or moved or began - self._drawn_at > _IDLE_FRAME:
             self.draw()
             self._drawn_at = began
-        time.sleep(max(began + _FRAME - time.perf_counter(), 0))
 
     def draw(self) -> None:
         self.picture.draw(self.window.surface, self.commands(), self._mouse)
         self.window.show()
+        self.frames += 1
 
     def commands(self) -> list[Command]:
         return commands_of(self.room, self.picture.scene, self.screenshot, self.window.close)

@@ -34,7 +34,7 @@ def action_keys(stage: Stage) -> dict[int, tuple[str, str]]:
 
 
 def pad_height(stage: Stage) -> float:
-    return min(-(-len(stage.action_names) // _COLUMNS), _MOST_ROWS) * _ROW + 12
+    return min(-(-len(stage.action_names) // _COLUMNS), _MOST_ROWS) * _ROW
 
 
 def draw_pad(canvas: Canvas, area: FRect, run: HumanRun) -> list[Hit]:

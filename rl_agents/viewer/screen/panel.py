@@ -15,7 +15,7 @@ from rl_agents.viewer.classroom import Classroom
 from rl_agents.viewer.equations import DOT, Equation, number, rule_of
 from rl_agents.viewer.run import Run
 from rl_agents.viewer.screen.layout import PanelAreas
-from rl_agents.viewer.screen.text import formula, paragraph, width_of
+from rl_agents.viewer.screen.text import formula, halves, paragraph, width_of
 from rl_agents.viewer.tables import greedy_route, has_route
 from rl_envs.rendering import Canvas, Overlay, Scene, theme
 from rl_envs.rendering.theme import Colour
@@ -40,8 +40,9 @@ def overlay_of(run: Run, shown: Collection[str], highlight: Any, value_range: An
             layers["true_v"] = truth.v
     if "route" in shown and tables.policy is not None and has_route(model):
         layers["route"] = greedy_route(model, tables.policy)
+    has_tables = any(table is not None for table in layers.values())
     highlight = highlight if run.stage.shows_tables else ()
-    return Overlay(**layers, highlight=highlight, value_range=value_range, per_observation=True)
+    return Overlay(**layers, highlight=highlight, value_range=value_range, per_observation=has_tables)
 
 
 def shared_range(room: Classroom) -> tuple[float, float] | None:
@@ -88,7 +89,7 @@ def draw_panel(
         canvas.box(box, theme.tint(theme.DANGER, 0.12), 6)
         paragraph(canvas, f"Stopped: {run.fault}", box.inflate(-16, -4), 15, theme.DANGER)
     elif areas.equation.height:
-        _draw_equation(canvas, areas.equation, room, run, equation)
+        _draw_equation(canvas, areas.equation, run, equation)
 
 
 def verdict(run: Run) -> tuple[str, str, Colour]:
@@ -130,21 +131,24 @@ def _draw_title(canvas: Canvas, area: FRect, run: Run, colour: Colour) -> None:
     )
 
 
-def _draw_equation(canvas: Canvas, area: FRect, room: Classroom, run: Run, equation: Equation) -> None:
+def _draw_equation(canvas: Canvas, area: FRect, run: Run, equation: Equation) -> None:
     canvas.box(FRect(area.left, area.top, area.width, 1 / canvas.scale), theme.RULE)
     x, width = area.centerx, area.width
-    if equation.numbers:
-        formula(canvas, rule_of(run.method), (x, area.top + 15), 16, width)
-        numbers = equation.numbers
-        if width_of(numbers, 15, canvas.scale) > width:
-            numbers = re.sub(r"^(\w+)\(.*\) ←", r"\1 ←", numbers).replace(" × ", "×")
-        canvas.text(numbers, (x, area.top + 39), 18, width=width)
-        context = equation.context
-        if width_of(context, 12, canvas.scale) > width:
-            context = context.replace(DOT, ", ")
-        canvas.text(context, (x, area.top + 62), 14, theme.MUTED, width=width)
+    if not equation.numbers:
+        return formula(canvas, rule_of(run.method), (x, area.centery), 19, width)
+    numbers, context = equation.numbers, equation.context
+    if width_of(numbers, 15, canvas.scale) > width:
+        numbers = re.sub(r"^(\w+)\(.*\) ←", r"\1 ←", numbers).replace(" × ", "×")
+    if width_of(numbers, 14, canvas.scale) > width:
+        # The numbers matter more than the rule, so they take its line too.
+        for y, half in zip((16, 38), halves(equation.numbers), strict=True):
+            canvas.text(half, (x, area.top + y), 16, width=width)
     else:
-        formula(canvas, rule_of(run.method), (x, area.centery), 19, width)
+        formula(canvas, rule_of(run.method), (x, area.top + 15), 16, width)
+        canvas.text(numbers, (x, area.top + 39), 18, width=width)
+    if width_of(context, 12, canvas.scale) > width:
+        context = context.replace(DOT, ", ").replace(" × ", "×")
+    canvas.text(context, (x, area.top + 62), 14, theme.MUTED, width=width)
 
 
 def _draw_own_picture(canvas: Canvas, place: pygame.Rect, run: Run) -> bool:

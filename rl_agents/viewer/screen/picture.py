@@ -48,51 +48,53 @@ class Picture:
         """Draw everything, with `commands` listed below and the state under the `mouse` described above."""
         room, scene, gap = self.room, self.scene, layout.GAP
         self.scale = layout.scale_for(surface.size, len(room.runs))
-        canvas, width, height = (
-            Canvas(surface, self.scale),
-            surface.width / self.scale,
-            surface.height / self.scale,
-        )
+        canvas = Canvas(surface, self.scale)
+        width, height = canvas.point(surface.size)
         surface.fill(theme.PANEL)
         placed = keys.place_keys(list(commands), width - 2 * gap, self.scale)
         # Two rows at least, so that a key that comes and goes does not move the scenes.
         bottom = height - (max(placed[-1][1].top + keys.ROW, 2 * keys.ROW) + 12 if placed else gap)
         self.hits = keys.draw_keys(canvas, (gap, bottom + 8), placed)
-
-        player = room.runs[0] if isinstance(room.runs[0], HumanRun) else None
-        knobs = sliders.sliders_of(room)
-        pad_height = pad.pad_height(room.stage) if player else 0
         areas = layout.arrange(
             FRect(gap, _HEADER, width - 2 * gap, bottom - _HEADER),
             len(room.runs),
             scene.size if scene else _SIZE_WITH_NO_SCENE,
-            pad_height + sliders.ROW * room.knob_count + 12 * (not player) + 4,
+            None if room.is_zoomed else self._pad_height + sliders.ROW * room.knob_count + 16,
             0 if room.runs[0].method is None else layout.EQUATION,
         )
         value_range = shared_range(room)
         for run, panel, colour in zip(room.runs, areas.panels, RUN_COLOURS, strict=False):
             draw_panel(canvas, panel, room, run, scene, colour, value_range)
         self._scene_places = [canvas.pixels(panel.scene) for panel in areas.panels]
-        self._draw_chart(canvas, areas.chart)
-        controls = areas.controls
-        canvas.box(controls, theme.PAPER, 8, theme.RULE, 1)
-        if player:
-            self.hits += pad.draw_pad(canvas, controls, player)
-        rest = FRect(controls.left, controls.top + pad_height, controls.width, controls.height - pad_height)
-        self.hits += sliders.draw_sliders(canvas, rest, knobs)
+        if areas.chart and areas.controls:
+            self._draw_chart(canvas, areas.chart)
+            self._draw_controls(canvas, areas.controls)
         self._draw_header(canvas, width, self._status() if commands else "", mouse)
 
     def cell_at(self, pixel: tuple[int, int]) -> tuple[int, int] | None:
         places = (place for place in self._scene_places if place.collidepoint(pixel))
         return next((self.scene.cell_at(pixel, place) for place in places if self.scene), None)
 
+    @property
+    def _pad_height(self) -> float:
+        return pad.pad_height(self.room.stage) if self.room.playing else 0
+
+    def _draw_controls(self, canvas: Canvas, area: FRect) -> None:
+        canvas.box(area, theme.PAPER, 8, theme.RULE, 1)
+        if isinstance(player := self.room.runs[0], HumanRun):
+            self.hits += pad.draw_pad(canvas, area, player)
+        rest = FRect(area.left, area.top + self._pad_height, area.width, area.height - self._pad_height)
+        self.hits += sliders.draw_sliders(canvas, rest, sliders.sliders_of(self.room))
+
     def _draw_chart(self, canvas: Canvas, area: FRect) -> None:
         # Curves are slow to draw and change slowly.
-        place = canvas.pixels(area).clip(canvas.surface.get_rect())
+        place = canvas.pixels(area)
         key = tuple(place), self.room.chart, int(self.room.clock * _CHARTS_A_SECOND)
         if self._chart is None or self._chart[0] != key:
-            draw_chart(canvas, area, self.room)
-            self._chart = key, canvas.surface.subsurface(place).copy()
+            image = pygame.Surface([max(side, 0) for side in place.size])
+            image.fill(theme.PANEL)
+            draw_chart(Canvas(image, self.scale, (-place.left, -place.top)), area, self.room)
+            self._chart = key, image
         canvas.surface.blit(self._chart[1], place)
 
     def _draw_header(self, canvas: Canvas, width: float, status: str, mouse: tuple[int, int] | None) -> None:

@@ -28,7 +28,7 @@ def charts_of(room: Classroom) -> list[str]:
     tables = [run.tables() for run in runs]
     scored = room.stage.is_exact and not (model and model.drift)
     has = {
-        "return": any(run.unit == "episode" for run in runs),
+        "return": any(run.unit == "episode" for run in runs) and not (scored and room.stage.is_endless),
         "estimate": any(run.unit == "sweep" for run in runs),
         "value": scored and any(each.policy is not None for each in tables),
         "error": scored and not (model and model.sensor) and any(each.v is not None for each in tables),
@@ -39,7 +39,7 @@ def charts_of(room: Classroom) -> list[str]:
         first = "value"
     else:
         first = "return"
-    return sorted((name for name in has if has[name]), key=lambda name: name != first)
+    return sorted((name for name in has if has[name]), key=lambda name: name != first) or ["return"]
 
 
 def _returns_tell(room: Classroom) -> bool:
@@ -58,7 +58,7 @@ def next_chart(room: Classroom) -> None:
 def draw_chart(canvas: Canvas, area: FRect, room: Classroom) -> None:
     name, is_bandit = room.chart or charts_of(room)[0], room.stage.is_bandit
     title = "Reward" if is_bandit and name == "return" else _TITLES[name]
-    units = dict.fromkeys("pull" if is_bandit and run.unit == "episode" else run.unit for run in room.runs)
+    units = dict.fromkeys(run.position[1] for run in room.runs)
     end = max(10, *(run.curves[name].end for run in room.runs))
     lines = [run.curves[name].points(max(run.curves[name].end, end // 4) // _POINTS) for run in room.runs]
     label, mark = next(
@@ -69,11 +69,15 @@ def draw_chart(canvas: Canvas, area: FRect, room: Classroom) -> None:
     inner = FRect(area.left + 58, area.top + top, area.width - 84, area.height - top - 30)
     chart = Chart(canvas, inner, (0, end), _range(name, [ys for _, ys in lines], mark))
     canvas.box(area, theme.PAPER, 8, theme.RULE, 1)
-    chart.axes(x_ticks=[x for x in ticks(0, end, max(int(inner.width / 80), 2)) if x == int(x)])
     heading = f"{title}, by {' or '.join(units)}"
     left = canvas.text(
         heading, (area.left + 12, area.top + 18), 16, anchor="midleft", bold=True, width=area.w - 24
     )
+    if not any(len(xs) for xs, _ in lines):
+        words = "no episode has ended yet" if name == "return" else "no finite value yet"
+        canvas.text(words, area.center, 16, theme.MUTED, width=area.width)
+        return
+    chart.axes(x_ticks=[x for x in ticks(0, end, max(int(inner.width / 80), 2)) if x == int(x)])
     if name == "return":
         row = FRect(area.left + 12, area.top + 32, area.width - 24, 20)
         _draw_recent(
@@ -126,7 +130,7 @@ def _range(name: str, curves: list[Floats], mark: float) -> tuple[float, float]:
     low = min([*(ys.min() for ys in curves), *marks], default=0.0)
     if name == "error":
         return 0.0, high * 1.05 or 1.0
-    if curves:
+    if curves and name != "estimate":
         # The first episodes can be so bad that the rest would be a flat line.
         usual = min([*marks, *(np.quantile(ys[len(ys) // 3 :], 0.5, method="higher") for ys in curves)])
         low = max(low, high - max(2.6 * (high - usual), 0.5 * abs(high))) if high > usual or high else low

@@ -11,7 +11,7 @@ from rl_envs.rendering import Canvas, theme
 from rl_envs.rendering.theme import Colour
 
 RUN_COLOURS = (theme.BLUE, theme.RED, theme.GREEN, theme.PURPLE, theme.PINK, theme.AMBER)
-_SCRIPT = re.compile(r"([_^](?:\{[^}]+\}|\w(?!\w)))")
+_SCRIPT = re.compile(r"([_^](?:\{[^}]+\}|\w'?(?!\w)))")
 _SCRIPT_SIZE, _SCRIPT_SHIFT = 0.72, {"_": 0.3, "^": -0.3, "": 0.0}
 _MOST_SHRINKING = 0.75
 
@@ -29,6 +29,13 @@ def paragraph(canvas: Canvas, text: str, area: FRect, size: float, colour: Colou
     for row, line in enumerate(lines):
         y = area.centery + (row - (len(lines) - 1) / 2) * pitch
         canvas.text(line, (area.centerx, y), size, colour, width=area.width)
+
+
+def halves(text: str) -> tuple[str, str]:
+    """Break a sum or a list in two, near its middle and outside square brackets."""
+    gaps = [gap.start() for gap in re.finditer(r"((?<=,) | (?=[+=\[]))(?![^\[]*\])", text)]
+    cut = min(gaps, key=lambda gap: abs(gap - len(text) / 2), default=len(text) // 2)
+    return text[:cut], text[cut:].lstrip()
 
 
 def formula(canvas: Canvas, text: str, centre: tuple[float, float], size: float, width: float) -> None:

@@ -10,11 +10,10 @@ from rl_envs.rendering.canvas import Canvas
 from rl_envs.rendering.chart import Chart, padded_range, ticks
 from rl_envs.rendering.overlay import Layers
 from rl_envs.rendering.scales import Scale
-from rl_envs.rendering.scene import Scene
+from rl_envs.rendering.scene import Scene, stretched
 from rl_envs.snapshot import Snapshot, Step
 from rl_envs.wording import figure
 
-_REWARDS, _PULLS = FRect(52, 30, 790, 290), FRect(52, 372, 790, 76)
 _SPREADS = 2.6
 _MOST_NAMED, _MOST_SHAPED = 16, 60
 
@@ -29,6 +28,12 @@ class BanditScene(Scene):
         self.caption = f"{self.arms:,}-armed bandit  ·  reward noise {self.spread:g}"
         self.caption += f"  ·  drift {model.drift:g}" if model.drift else ""
 
+    def arrange(self, width: float, height: float) -> tuple[float, float]:
+        width, height = stretched(width, height, 280)
+        self.rewards_area = FRect(52, 30, width - 58, 0.8 * (height - 82))
+        self.pulls_area = FRect(52, self.rewards_area.bottom + 52, width - 58, 0.2 * (height - 82))
+        return width, height
+
     def paint(self, canvas: Canvas, snapshot: Snapshot, layers: Layers) -> list[Scale]:
         means = np.array(self.model.layout.means) if snapshot.means is None else snapshot.means
         estimates = None if layers.q is None else layers.q[0]
@@ -36,14 +41,14 @@ class BanditScene(Scene):
         # In whole steps, so that the axis does not tremble as estimates move.
         step = np.diff(ticks(low, high, 16)[:2]).sum() or 1.0
         y_range = step * np.floor(low / step), step * np.ceil(high / step)
-        chart = Chart(canvas, _REWARDS, (-0.5, self.arms - 0.5), y_range)
+        chart = Chart(canvas, self.rewards_area, (-0.5, self.arms - 0.5), y_range)
         chart.axes("reward")
         self._draw_arms(chart, means, snapshot.last)
         key = [("true mean", theme.BLUE), ("best arm", theme.GOAL)]
-        size = min(_REWARDS.width / self.arms * 0.3 + 1.5, 8)
+        size = min(self.rewards_area.width / self.arms * 0.3 + 1.5, 8)
         for step in snapshot.steps[:-1]:
             # Spread sideways, so that one arm's rewards do not pile up.
-            aside = (step.reward * 97 % 1 - 0.5) * min(0.4, 40 * self.arms / _REWARDS.width)
+            aside = (step.reward * 97 % 1 - 0.5) * min(0.4, 40 * self.arms / self.rewards_area.width)
             canvas.disc(chart.at(step.action + aside, step.reward), 1.8, theme.MUTED)
         if snapshot.last:
             key.append(("recent rewards", theme.MUTED))
@@ -68,9 +73,9 @@ class BanditScene(Scene):
         return []
 
     def _draw_arms(self, chart: Chart, means: Floats, last: Step | None) -> None:
-        canvas, half_width = chart.canvas, min(_REWARDS.width / self.arms * 0.38, 40)
+        canvas, half_width = chart.canvas, min(self.rewards_area.width / self.arms * 0.38, 40)
         depths = np.linspace(-_SPREADS, _SPREADS, 41)
-        height = _REWARDS.height * self.spread / (chart.y_range[1] - chart.y_range[0])
+        height = self.rewards_area.height * self.spread / (chart.y_range[1] - chart.y_range[0])
         bell = list(
             zip((half_width * np.exp(-(depths**2) / 2)).tolist(), (depths * height).tolist(), strict=True)
         )
@@ -89,8 +94,8 @@ class BanditScene(Scene):
             canvas.line([(x - half_width, y), (x + half_width, y)], colour, 3)
 
     def _name_arms(self, chart: Chart, chosen: Bools | None) -> None:
-        canvas, y = chart.canvas, _REWARDS.bottom + 20
-        canvas.text("arm", (_REWARDS.left - 8, y), 15, theme.MUTED, anchor="midright")
+        canvas, y = chart.canvas, self.rewards_area.bottom + 20
+        canvas.text("arm", (self.rewards_area.left - 8, y), 15, theme.MUTED, anchor="midright")
         for arm in range(self.arms):
             x, picked = chart.at(arm, 0)[0], chosen is not None and chosen[arm]
             if self.arms <= 2 * _MOST_NAMED and picked:
@@ -101,18 +106,24 @@ class BanditScene(Scene):
                     theme.PAPER,
                     bold=True,
                     backing=theme.INK,
-                    width=_REWARDS.width / self.arms - 6,
+                    width=self.rewards_area.width / self.arms - 6,
                 )
             elif self.arms <= 2 * _MOST_NAMED or arm in self.named:
                 canvas.text(str(arm), (x, y), 15)
             if picked and self.arms > 2 * _MOST_NAMED:
-                canvas.disc((x, _REWARDS.bottom + 5), 3, theme.INK)
+                canvas.disc((x, self.rewards_area.bottom + 5), 3, theme.INK)
 
     def _draw_pulls(self, canvas: Canvas, pulls: Floats | Ints, last: Step | None) -> None:
-        chart = Chart(canvas, _PULLS, (-0.5, self.arms - 0.5), (0, max(pulls.max(), 1)))
-        canvas.text("pulls", (_PULLS.left - 8, _PULLS.bottom - 10), 15, theme.MUTED, anchor="midright")
+        chart = Chart(canvas, self.pulls_area, (-0.5, self.arms - 0.5), (0, max(pulls.max(), 1)))
+        canvas.text(
+            "pulls",
+            (self.pulls_area.left - 8, self.pulls_area.bottom - 10),
+            15,
+            theme.MUTED,
+            anchor="midright",
+        )
         for arm, count in enumerate(pulls.tolist()):
             colour = theme.AGENT if last and last.action == arm else theme.tint(theme.SKY, 0.6)
-            chart.bar(arm, 0, count, min(0.6, 64 * self.arms / _PULLS.width), colour)
+            chart.bar(arm, 0, count, min(0.6, 64 * self.arms / self.pulls_area.width), colour)
             if self.arms <= _MOST_NAMED:
                 canvas.text(figure(count), chart.at(arm, count), 15, anchor="midbottom", width=46)

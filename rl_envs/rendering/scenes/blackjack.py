@@ -100,7 +100,7 @@ def _draw_verdict(canvas: Canvas, centre: Point, size: float, snapshot: Snapshot
 def _draw_policy(board: Board, choices: Ints) -> None:
     """Letter each cell, and draw the book's staircase between the choices."""
     for (row, column), choice in np.ndenumerate(choices):
-        board.text(("", "S", "H", "=")[choice], middle((row, column)), 0.46, bold=choice == 1)
+        board.text(("", "S", "H", "=")[choice], middle((row, column)), 0.56, bold=choice == 1)
         if row and choices[row - 1, column] != choice:
             board.line([(column, row), (column + 1, row)], theme.INK, 0.07)
         if column and choices[row, column - 1] != choice:
@@ -109,7 +109,7 @@ def _draw_policy(board: Board, choices: Ints) -> None:
 
 def _draw_hand(canvas: Canvas, name: str, hand: Hand, top: float) -> None:
     words = f"{name}: {describe(hand)}" if len(hand) > 1 else name
-    canvas.text(words, (20, top), 18, _CHALK, anchor="midleft", bold=True)
+    canvas.text(words, (20, top), 21, _CHALK, anchor="midleft", bold=True)
     cards: list[Card | None] = [*hand, None] if len(hand) == 1 else [*hand]
     pitch = min((_FELT.width - 40 - _CARD[0]) / max(len(cards) - 1, 1), _CARD[0] + 10)
     for place, card in enumerate(cards):

@@ -70,7 +70,7 @@ class CarRentalScene(Scene):
         return self.most - first, second
 
     def _draw_policy(self, board: Board, best: Bools, state: int | None) -> list[Scale]:
-        self._label(board, "policy: cars moved to the second lot", True)
+        self._label(board, "cars moved to the second lot", True)
         moves = np.arange(-self.max_move, self.max_move + 1)
         # Of tied moves, the smallest.
         chosen = moves[np.where(best, abs(moves), np.inf).argmin(axis=1)]
@@ -91,7 +91,7 @@ class CarRentalScene(Scene):
         ):
             words = f"{name} lot" + ("" if snapshot.state is None else f": {cars}")
             canvas.text(
-                words, (lot.centerx, lot.top - 14 if name == "first" else lot.bottom + 16), 16, bold=True
+                words, (lot.centerx, lot.top - 15 if name == "first" else lot.bottom + 16), 20, bold=True
             )
             canvas.box(lot, theme.PANEL, 10)
             width, height = (lot.width - 16) / columns, (lot.height - 16) / rows
@@ -104,7 +104,7 @@ class CarRentalScene(Scene):
             if moved:
                 reach = 24 * np.sign(moved)
                 canvas.arrow([(lots[0].centerx - 64, y + way * reach) for way in (-1, 1)], theme.AMBER, 5)
-            canvas.text(f"{abs(moved) or 'none'} moved", (lots[0].centerx + 8, y), 17)
+            canvas.text(f"{abs(moved) or 'none'} moved", (lots[0].centerx + 12, y), 20)
 
 
 def _draw_car(canvas: Canvas, centre: Point, length: float, present: bool) -> None:

@@ -14,7 +14,7 @@ from rl_envs.rendering.sprites import Point, towards
 from rl_envs.wording import figure
 
 NODE, DOT = 40, 7
-ACTION_LABEL, NOTE = (116, 46), (96, 76)
+ACTION_LABEL, NOTE = (116, 46), (108, 88)
 _PITCH, _TIGHT_PITCH = (272, 176), (230, 176)
 _BULGES = (0, 34, -34, 70, -70, 110, -110)
 _ANGLES = [turn * pi / 4 for turn in (4, 6, 2, 0, 5, 7, 3, 1)]

@@ -9,15 +9,12 @@ from rl_envs.rendering import marks, theme
 from rl_envs.rendering.canvas import Canvas
 from rl_envs.rendering.chart import Chart, ticks
 from rl_envs.rendering.overlay import Layers
-from rl_envs.rendering.plots import STRIP, draw_strips, draw_values
+from rl_envs.rendering.plots import draw_strips, draw_values, strips_height
 from rl_envs.rendering.scales import Scale
-from rl_envs.rendering.scene import Scene
+from rl_envs.rendering.scene import Scene, stretched
 from rl_envs.rendering.sprites import Point
 from rl_envs.snapshot import Snapshot
 from rl_envs.wording import figure
-
-_PURSE = FRect(56, 28, 776, 22)
-_VALUES, _STAKES = FRect(56, 100, 776, 180), FRect(56, 322, 776, 124)
 
 
 class GamblerScene(Scene):
@@ -33,41 +30,51 @@ class GamblerScene(Scene):
             f"heads {model.layout.heads:g}  ·  reaching {self.goal} pays +1  ·  γ = {model.gamma:g}"
         )
 
+    def arrange(self, width: float, height: float) -> tuple[float, float]:
+        width, height = stretched(width, height, 400)
+        self.purse, self.charts = FRect(56, 28, width - 72, 22), FRect(56, 96, width - 72, height - 124)
+        return width, height
+
     def find_state(self, canvas: Canvas, point: Point) -> int | None:
-        capital = round((point[0] - _PURSE.left) / _PURSE.width * self.goal)
-        return capital if 0 <= capital <= self.goal and 0 <= point[1] < self.body[1] else None
+        capital = round((point[0] - self.purse.left) / self.purse.width * self.goal)
+        return capital if 0 <= capital <= self.goal and 0 <= point[1] < self.charts.bottom else None
 
     def paint(self, canvas: Canvas, snapshot: Snapshot, layers: Layers) -> list[Scale]:
         self._draw_purse(canvas, snapshot)
-        both = _VALUES.union(_STAKES)
         if layers.is_empty:
-            self._draw_game(canvas, FRect(both.topleft, (both.width, both.height + 3 * STRIP)), snapshot)
+            self._draw_game(canvas, self.charts, snapshot)
             return []
+        both = FRect(self.charts.topleft, (self.charts.width, self.charts.height - strips_height(layers)))
+        upper, lower = both.copy(), both.copy()
+        upper.height, lower.height = 0.6 * (both.height - 42), 0.4 * (both.height - 42)
+        lower.bottom = both.bottom
         has_values = layers.values is not None or layers.true_v is not None
         if has_values or layers.best is None:
-            draw_values(canvas, both if layers.best is None else _VALUES, self.x_range, self.capitals, layers)
+            draw_values(canvas, both if layers.best is None else upper, self.x_range, self.capitals, layers)
         if layers.best is not None:
-            self._draw_stakes(canvas, _STAKES if has_values else both, layers.best)
+            self._draw_stakes(canvas, lower if has_values else both, layers.best)
         for tick in self.x_ticks:
             canvas.text(figure(tick), (self._x(tick), both.bottom + 14), 14, theme.MUTED)
-        strips = FRect(both.left, both.bottom + 28, both.width, 3 * STRIP)
+        strips = FRect(both.left, both.bottom + 28, both.width, strips_height(layers))
         return draw_strips(canvas, strips, self.x_range, self.capitals, layers)
 
     def _x(self, capital: float) -> float:
-        return _PURSE.left + _PURSE.width * capital / self.goal
+        return self.purse.left + self.purse.width * capital / self.goal
 
     def _draw_purse(self, canvas: Canvas, snapshot: Snapshot) -> None:
         capital = snapshot.state or 0
         before = snapshot.last.state if snapshot.last else capital
         change = theme.GOAL if capital > before else theme.tint(theme.DANGER, 0.4)
-        canvas.box(_PURSE, theme.PANEL, 0, theme.RULE, 1)
+        canvas.box(self.purse, theme.PANEL, 0, theme.RULE, 1)
         for amount, colour in ((max(capital, before), change), (min(capital, before), theme.AGENT)):
-            canvas.box(FRect(_PURSE.topleft, (self._x(amount) - _PURSE.left, _PURSE.height)), colour)
+            canvas.box(
+                FRect(self.purse.topleft, (self._x(amount) - self.purse.left, self.purse.height)), colour
+            )
         words = "capital" if snapshot.state is None else f"capital {capital}"
         if capital != before:
             words += f", after {'winning' if capital > before else 'losing'} {abs(capital - before)}"
-        canvas.text(words, (_PURSE.left, 12), 17, anchor="midleft", bold=True)
-        canvas.text(f"goal {self.goal}", (_PURSE.right, 12), 15, theme.MUTED, anchor="midright")
+        canvas.text(words, (self.purse.left, 12), 17, anchor="midleft", bold=True)
+        canvas.text(f"goal {self.goal}", (self.purse.right, 12), 15, theme.MUTED, anchor="midright")
 
     def _draw_stakes(self, canvas: Canvas, area: FRect, best: Bools) -> None:
         chart = Chart(canvas, area, self.x_range, (0, self.model.n_actions))

@@ -67,7 +67,7 @@ class GraphScene(Scene):
     def _draw_label(self, canvas: Canvas, edge: Edge, layers: Layers, scale: Scale | None) -> None:
         (x, y), width = edge.label_at, ACTION_LABEL[0]
         if not edge.is_choice:
-            canvas.text(edge.words, (x, y), 17, theme.MUTED, backing=theme.PAPER)
+            canvas.text(edge.words, (x, y), 19, theme.MUTED, backing=theme.PAPER)
         elif layers.q is None or scale is None:
             if edge.words:
                 colour = theme.reward_colour(edge.reward) if edge.reward else theme.INK
@@ -77,9 +77,9 @@ class GraphScene(Scene):
             size = (66, 23) if edge.in_fan else ACTION_LABEL
             canvas.box(FRect(x, y, 0, 0).inflate(size), scale.colour(q), 8)
             if edge.in_fan:
-                canvas.text(figure(q), (x, y), 15, width=62)
+                canvas.text(figure(q), (x, y), 17, width=62)
             else:
-                canvas.text(edge.words, (x, y - 11), 15, width=width - 6)
+                canvas.text(edge.words, (x, y - 11), 16, width=width - 6)
                 canvas.text(f"q = {figure(q)}", (x, y + 10), 17, bold=True, width=width - 6)
 
     def _draw_node(self, canvas: Canvas, state: int, here: bool, layers: Layers, scale: Scale | None) -> None:
@@ -101,12 +101,12 @@ class GraphScene(Scene):
             canvas.text(name, (x, y), 23, theme.PAPER if here else theme.INK, bold=here, width=1.7 * NODE)
             return
         canvas.disc((x, y), NODE - (6 if here else 2), scale.colour(layers.values[state]))
-        canvas.text(name, (x, y - 14), 16, width=1.3 * NODE)
+        canvas.text(name, (x, y - 15), 18, width=1.3 * NODE)
         canvas.text(figure(layers.values[state]), (x, y + 9), 21, bold=True, width=1.5 * NODE)
 
     def _draw_notes(self, canvas: Canvas, state: int, place: Point, layers: Layers) -> None:
         notes = [
-            (f"{name} {figure(table[state], signed=name == 'error')}", 14, theme.MUTED)
+            (f"{name} {figure(table[state], signed=name == 'error')}", 17, theme.MUTED)
             for name, table in (("exact", layers.true_v), ("error", layers.error), ("visits", layers.visits))
             if table is not None and not np.isnan(table[state])
         ]

@@ -85,7 +85,7 @@ class GridScene(Scene):
         if busy:
             scales = overlay.fill()
             self._mark_cells(board, busy=True)
-        self._draw_route(board, layers.route, overlay.has_numbers)
+        self._draw_route(board, layers.route, overlay.has_numbers and not overlay.numbers_each_move)
         if not overlay.has_numbers or layers.best is None:
             marks.draw_trail(board, filter(None, map(self._leg, snapshot.steps)), 0.06 if busy else 0.11)
         scales += overlay.draw_traces()
@@ -111,10 +111,11 @@ class GridScene(Scene):
         corners = [b for a, b, c in turns if (b[0] - a[0], b[1] - a[1]) != (c[0] - b[0], c[1] - b[1])]
         points = [points[0], *corners, points[-1]] if len(points) > 1 else []
         if under_numbers:
-            board.line(points, theme.ROUTE, 0.66)
+            board.line(points, theme.ROUTE, 0.6)
         else:
-            board.line(points, theme.PAPER, max(0.3, 3 / board.scale) + 2 / board.scale)
-            board.line(points, theme.AMBER, max(0.3, 3 / board.scale))
+            width = max(0.26, 3 / board.scale)
+            board.line(points, theme.PAPER, width + 2 / board.scale)
+            board.line(points, theme.AMBER if board.side < _ROOM_FOR_A_MARK else theme.ROUTE, width)
 
     def _rules(self) -> Iterator[str]:
         layout = self.layout
@@ -156,7 +157,12 @@ class GridScene(Scene):
                 board.text(mark, middle(place), 0.36, theme.MUTED, bold=True, width=0.86)
             elif board.side >= 48:
                 board.text(
-                    mark, (place[1] + 0.06, place[0] + 0.03), 0.16, anchor="topleft", bold=True, width=0.24
+                    mark,
+                    (place[1] + 0.04, place[0] + 0.01),
+                    max(0.16, 10 / board.side),
+                    anchor="topleft",
+                    bold=True,
+                    width=0.24,
                 )
 
     def _ring_ends(self, board: Board) -> None:

@@ -32,7 +32,7 @@ class SensingScene(GridScene):
 
     def paint_backdrop(self, canvas: Canvas) -> None:
         super().paint_backdrop(canvas)
-        canvas.text("all observations", (self.panel.centerx, 166), 16, bold=True)
+        canvas.text("all observations", (self.panel.centerx, 166), 19, bold=True)
         for observation in range(16):
             tile = self._tile(canvas, observation)
             tile.box(tile.area, theme.PANEL)
@@ -68,7 +68,7 @@ class SensingScene(GridScene):
         centre, x = (card.left + 72, card.centery), card.left + 144
         canvas.box(card, theme.PANEL, 10)
         canvas.disc(centre, 22, theme.AGENT)
-        canvas.text("the robot senses", (x, 22), 16, anchor="midleft", bold=True, width=160)
+        canvas.text("the robot senses", (x, 20), 17, anchor="midleft", bold=True, width=160)
         if snapshot.observation is None or snapshot.state is None or self.model.sensor is None:
             return
         truth = self._walls_around(snapshot.state)
@@ -79,7 +79,7 @@ class SensingScene(GridScene):
             _draw_wall(canvas, centre, side, 44, colour, 10 if sensed else 2, length=0.72)
             words = f"{name}: {'wall' if sensed else 'open'}" + (" (wrong)" if wrong else "")
             colour = theme.DANGER if wrong else theme.INK if sensed else theme.MUTED
-            canvas.text(words, (x, 49 + 23 * side), 16, colour, anchor="midleft", width=160)
+            canvas.text(words, (x, 49 + 23 * side), 18, colour, anchor="midleft", width=160)
 
     def _walls_around(self, state: int) -> list[bool] | None:
         layout = self.layout

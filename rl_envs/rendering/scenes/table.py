@@ -13,6 +13,7 @@ from rl_envs.rendering.tables import ROW, draw_table, window
 from rl_envs.snapshot import Snapshot
 
 _FEWEST_ROWS, _MOST_ROWS = 4, 16
+_MOST_SHRINKING = 0.64
 
 
 class TableScene(Scene):
@@ -20,10 +21,15 @@ class TableScene(Scene):
 
     def __init__(self, model: TabularModel) -> None:
         super().__init__(model)
-        self.room = min(max(model.n_states, model.n_observations, _FEWEST_ROWS), _MOST_ROWS)
-        self.body = 848, (self.room + 3) * ROW
+        self.most_rows = min(max(model.n_states, model.n_observations, _FEWEST_ROWS), _MOST_ROWS)
+        self.body = 848, (self.most_rows + 3) * ROW
         self.caption = f"{model.n_states:,} states  ·  {model.n_actions:,} actions  ·  γ = {model.gamma:g}"
         self._states_shown = range(0)
+
+    def arrange(self, width: float, height: float) -> tuple[float, float]:
+        self.room = min(int(height / _MOST_SHRINKING / ROW) - 3, self.most_rows)
+        self.area = FRect(0, 0, self.body[0], (self.room + 3) * ROW)
+        return self.area.size
 
     def find_state(self, canvas: Canvas, point: Point) -> int | None:
         line = int(point[1] // ROW) - 2
@@ -31,7 +37,7 @@ class TableScene(Scene):
         return self._states_shown[line] if on_a_row else None
 
     def paint(self, canvas: Canvas, snapshot: Snapshot, layers: Layers) -> list[Scale]:
-        model, sensor, area = self.model, self.model.sensor, FRect((0, 0), self.body)
+        model, sensor, area = self.model, self.model.sensor, self.area
         hidden = layers.per_observation
         names = sensor.names if sensor and hidden else model.labels
         current = snapshot.observation if hidden else snapshot.state

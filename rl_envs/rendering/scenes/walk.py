@@ -8,15 +8,14 @@ from rl_envs.rendering import marks, theme
 from rl_envs.rendering.canvas import Canvas
 from rl_envs.rendering.chart import Chart
 from rl_envs.rendering.overlay import Layers
-from rl_envs.rendering.plots import STRIP, draw_strips, draw_values
+from rl_envs.rendering.plots import draw_strips, draw_values, strips_height
 from rl_envs.rendering.scales import Scale
-from rl_envs.rendering.scene import Scene
+from rl_envs.rendering.scene import Scene, stretched
 from rl_envs.rendering.sprites import Point, towards
 from rl_envs.snapshot import Snapshot
 from rl_envs.wording import figure
 
-_CHART = FRect(56, 132, 788, 250)
-_CHAIN_Y = 44
+_CHAIN_Y = 32
 
 
 def is_walk(model: TabularModel) -> bool:
@@ -32,14 +31,19 @@ class WalkScene(Scene):
     def __init__(self, model: TabularModel) -> None:
         super().__init__(model)
         self.x_range = -0.5, model.n_states - 0.5
-        self.pitch = _CHART.width / model.n_states
-        self.radius = min(self.pitch * 0.36, 28)
         self.inner = np.flatnonzero(~model.terminal)
         self.caption = f"a random walk over {len(self.inner):,} states  ·  γ = {model.gamma:g}"
 
+    def arrange(self, width: float, height: float) -> tuple[float, float]:
+        width, height = stretched(width, height, 320)
+        self.area = FRect(56, 120, width - 60, height - 128)
+        self.pitch = self.area.width / self.model.n_states
+        self.radius = min(self.pitch * 0.36, 28)
+        return width, height
+
     def find_state(self, canvas: Canvas, point: Point) -> int | None:
-        state = int((point[0] - _CHART.left) // self.pitch)
-        return state if 0 <= state < self.model.n_states and 0 <= point[1] < self.body[1] else None
+        state = int((point[0] - self.area.left) // self.pitch)
+        return state if 0 <= state < self.model.n_states and 0 <= point[1] < self.area.bottom else None
 
     def paint_backdrop(self, canvas: Canvas) -> None:
         model, last = self.model, self.model.n_states - 1
@@ -59,15 +63,16 @@ class WalkScene(Scene):
     def paint(self, canvas: Canvas, snapshot: Snapshot, layers: Layers) -> list[Scale]:
         if snapshot.state is not None:
             self._draw_node(canvas, snapshot.state, True)
+        chart = FRect(self.area.topleft, (self.area.width, self.area.height - strips_height(layers)))
         if layers.values is not None or layers.true_v is not None:
-            draw_values(canvas, _CHART, self.x_range, self.inner, layers)
+            draw_values(canvas, chart, self.x_range, self.inner, layers)
         else:
-            self._draw_path(canvas, snapshot)
-        strips = FRect(_CHART.left, _CHART.bottom + 10, _CHART.width, 3 * STRIP)
+            self._draw_path(canvas, chart, snapshot)
+        strips = FRect(chart.left, chart.bottom + 8, chart.width, strips_height(layers))
         return draw_strips(canvas, strips, self.x_range, self.inner, layers)
 
     def _place(self, state: int) -> Point:
-        return _CHART.left + (state + 0.5) * self.pitch, _CHAIN_Y
+        return self.area.left + (state + 0.5) * self.pitch, _CHAIN_Y
 
     def _draw_node(self, canvas: Canvas, state: int, here: bool) -> None:
         place, radius = self._place(state), max(self.radius, 6 if here or self.model.terminal[state] else 0)
@@ -81,11 +86,11 @@ class WalkScene(Scene):
             size, colour = min(radius * 1.05, 22), theme.PAPER if here else theme.INK
             canvas.text(str(self.model.labels[state]), place, size, colour, width=1.7 * radius)
 
-    def _draw_path(self, canvas: Canvas, snapshot: Snapshot) -> None:
+    def _draw_path(self, canvas: Canvas, area: FRect, snapshot: Snapshot) -> None:
         states = [step.state for step in snapshot.steps] + (
             [] if snapshot.state is None else [snapshot.state]
         )
-        chart = Chart(canvas, _CHART, self.x_range, (-max(len(states) - 1, 10), 0))
+        chart = Chart(canvas, area, self.x_range, (-max(len(states) - 1, 10), 0))
         for state in range(self.model.n_states) if self.pitch > 8 else (0, self.model.n_states - 1):
             chart.bar(
                 state,
@@ -93,8 +98,8 @@ class WalkScene(Scene):
                 0,
                 theme.FAINT if self.model.terminal[state] else theme.tint(theme.RULE, 0.6),
             )
-        canvas.arrow([(28, _CHART.top), (28, _CHART.top + 70)], theme.FAINT)
-        canvas.text("time", (28, _CHART.top + 84), 14, theme.MUTED)
+        canvas.arrow([(28, area.top), (28, area.top + 70)], theme.FAINT)
+        canvas.text("time", (28, area.top + 84), 14, theme.MUTED)
         if states:
             chart.curve(states, -np.arange(len(states)), theme.TRAIL, 3)
             marks.draw_token(canvas, chart.at(states[-1], 1 - len(states)), 7)
