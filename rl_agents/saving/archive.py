@@ -16,7 +16,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from rl_agents.files import replacing
+from rl_agents.files import write_atomically
 from rl_agents.saving.errors import UnsoundError
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
@@ -40,8 +40,7 @@ def write(path: str | os.PathLike[str], document: dict[str, Any], arrays: Arrays
         archive.comment = bytes(_CHECKSUM_LENGTH)
     content = buffer.getbuffer()
     content[-_CHECKSUM_LENGTH:] = _checksum(content)
-    with replacing(path) as temporary:
-        temporary.write_bytes(content)
+    write_atomically(path, bytes(content))
 
 
 def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Arrays]:

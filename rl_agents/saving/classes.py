@@ -6,10 +6,10 @@ from functools import reduce
 
 from rl_agents.part import Part
 from rl_agents.saving.errors import UnsoundError
-from rl_agents.spaces import Numbering
+from rl_agents.spaces import Numbering, Slots
 
 # Objects that agents hold, and that are saved by their attributes although they are not parts.
-RECORDS: tuple[type, ...] = (Numbering,)
+RECORDS: tuple[type, ...] = (Numbering, Slots)
 
 
 def is_built_in(cls: type) -> bool:
@@ -21,15 +21,10 @@ def name_of(cls: type) -> str:
     return cls.__name__ if is_built_in(cls) else f"{cls.__module__}:{cls.__qualname__}"
 
 
-def built_in_bases(cls: type) -> list[str]:
-    """Return the classes of ours that `cls` derives from, by which a later release migrates users' agents."""
-    return [base.__name__ for base in cls.__mro__[1:] if is_built_in(base) and base is not Part]
-
-
 def defined() -> list[type]:
     """Return every class that a file may name, the oldest definition of a name first."""
     import rl_agents.learning
-    import rl_agents.planning  # noqa: F401
+    import rl_agents.planning.tree_search  # noqa: F401
 
     found: list[type] = [Part]
     for cls in found:

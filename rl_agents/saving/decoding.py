@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.part import Setting
 from rl_agents.saving import classes, generators
 from rl_agents.saving.archive import Arrays
 from rl_agents.saving.encoding import COLLECTIONS, FACTORIES, MAPPINGS, PLAIN
@@ -39,13 +38,7 @@ class Decoder:
             case "tuple" | "frozenset" as kind:
                 return COLLECTIONS[kind](map(self.decode, node["items"]))
             case kind if kind in COLLECTIONS:
-                items = self.remember(
-                    node, deque(maxlen=node["maxlen"]) if kind == "deque" else COLLECTIONS[kind]()
-                )
-                (items.update if kind == "set" else items.extend)(
-                    [self.decode(item) for item in node["items"]]
-                )
-                return items
+                return self.collection(node)
             case kind if kind in MAPPINGS:
                 return self.mapping(node)
         raise UnsoundError(f"it holds a value of the unknown type {node['type']!r}")
@@ -68,10 +61,14 @@ class Decoder:
             if 0 not in shape and (low < 0 or high > array.nbytes):
                 raise UnsoundError(f"a view reaches outside the array {node['name']}")
             array = np.ndarray(shape, array.dtype, array, offset, strides)
-        if not node["writeable"]:
-            array = array.view()
-            array.flags.writeable = False
         return array
+
+    def collection(self, node: dict[str, Any]) -> Any:
+        kind = node["type"]
+        items = self.remember(node, deque(maxlen=node["maxlen"]) if kind == "deque" else COLLECTIONS[kind]())
+        add = items.update if kind == "set" else items.extend
+        add([self.decode(item) for item in node["items"]])
+        return items
 
     def mapping(self, node: dict[str, Any]) -> Any:
         mapping = self.remember(node, MAPPINGS[node["type"]]())
@@ -87,9 +84,6 @@ class Decoder:
             self.classes[node["class"]] = classes.find(node["class"], self.given_classes)
         cls = self.classes[node["class"]]
         result = self.remember(node, object.__new__(cls))
-        for name, value in self.fields(node).items():
-            if isinstance(getattr(cls, name, None), Setting):
-                setattr(result, name, value)
-            else:
-                vars(result)[name] = value
+        # Assigning to a setting would copy or reset what it is given. `soundness` vets the settings instead.
+        vars(result).update(self.fields(node))
         return result

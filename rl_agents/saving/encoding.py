@@ -62,20 +62,20 @@ class _Encoder:
             node["id"] = len(self.seen)
             self.seen[id(value)] = node["id"], value
         if cls is np.ndarray and value.dtype.kind in ARRAY_KINDS:
-            node |= {"type": "array", "writeable": value.flags.writeable}
+            node["type"] = "array"
             self.arrays[id(_owner(value))].append(_Found(value, node, path))
         elif cls is np.random.Generator and type(value.bit_generator) in generators.BIT_GENERATORS.values():
             node |= {"type": "generator", "fields": self.fields(generators.describe(value), path)}
         elif cls in COLLECTIONS.values():
             items = [self.encode(item, f"{path}[{index}]") for index, item in enumerate(value)]
-            node |= {"type": cls.__name__, "items": items} | (
-                {"maxlen": value.maxlen} if cls is deque else {}
-            )
+            node |= {"type": cls.__name__, "items": items}
+            if cls is deque:
+                node["maxlen"] = value.maxlen
         elif cls in MAPPINGS.values():
             node |= self.mapping(value, path)
         elif isinstance(value, Part) or cls in classes.RECORDS:
             _refuse_slots(cls, path)
-            node |= {"type": "object", "class": classes.name_of(cls), "bases": classes.built_in_bases(cls)}
+            node |= {"type": "object", "class": classes.name_of(cls)}
             node["fields"] = self.fields(vars(value), path)
         else:
             kind = f"an array of {value.dtype}" if cls is np.ndarray else f"of type {cls.__name__}"

@@ -9,7 +9,7 @@ import gymnasium as gym
 from rl_agents.agent import Agent
 from rl_agents.errors import MismatchError
 from rl_agents.part import Part
-from rl_agents.saving import archive, versions
+from rl_agents.saving import archive
 from rl_agents.saving.decoding import Decoder
 from rl_agents.saving.encoding import encode
 from rl_agents.saving.errors import LoadError, SaveError, UnsoundError
@@ -17,6 +17,10 @@ from rl_agents.saving.soundness import check_sound
 from rl_agents.spaces import known_model
 from rl_agents.training.bookmark import problem_name
 from rl_agents.training.coupling import Coupling
+
+# When a built-in class or one of its attributes changes, raise this, and bring older documents up to date in
+# `load`. The files in tests/saving/format-1 must open for ever.
+FORMAT = 1
 
 
 def save(agent: Agent, path: str | os.PathLike[str]) -> None:
@@ -30,7 +34,7 @@ def save(agent: Agent, path: str | os.PathLike[str]) -> None:
         raise SaveError(f"cannot save this {type(agent).__name__}: {error}") from None
     except RecursionError:
         raise SaveError(f"cannot save this {type(agent).__name__}: it is nested too deeply") from None
-    archive.write(path, {"format": versions.current(), "agent": tree}, arrays)
+    archive.write(path, {"format": FORMAT, "agent": tree}, arrays)
 
 
 def load(
@@ -46,7 +50,7 @@ def load(
         raise TypeError(f"classes must be a list of subclasses of Agent or Part, got {classes!r}")
     try:
         document, arrays = archive.read(path)
-        versions.bring_up_to_date(document["format"], document["agent"], arrays)
+        _check_format(document["format"])
         agent = Decoder(arrays, classes).decode(document["agent"])
         if not isinstance(agent, Agent):
             raise UnsoundError("what it holds is not an agent")
@@ -63,6 +67,15 @@ def load(
     return agent
 
 
+def _check_format(version: Any) -> None:
+    if type(version) is not int or version < 1:
+        raise UnsoundError(f"{version!r} is not the number of a format")
+    if version > FORMAT:
+        raise UnsoundError(
+            f"it is in format {version}, and this release reads up to format {FORMAT}: upgrade rl-course"
+        )
+
+
 def _check_problem(agent: Agent, env: gym.Env[Any, Any]) -> None:
     agent.check_fits(env)
     model = known_model(env)
@@ -72,3 +85,5 @@ def _check_problem(agent: Agent, env: gym.Env[Any, Any]) -> None:
             "this agent was trained on another problem with the same spaces, or under other wrappers; "
             "to use it here all the same, load it without env"
         )
+    if model and agent.bookmark and agent.bookmark.position and agent.bookmark.position[0] >= model.n_states:
+        raise MismatchError("this agent stopped in a state that the env does not have")
