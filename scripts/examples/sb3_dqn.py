@@ -15,13 +15,14 @@ def run(env_id: str, steps: int, seed: int | None = None) -> Score:
         env,
         # States arrive one-hot, so a network with no hidden layer can hold any table of values.
         policy_kwargs={"net_arch": []},
-        learning_rate=lambda remaining: 0.1 * remaining,
-        gamma=0.95,
+        learning_rate=lambda remaining: 0.3 * remaining,
+        gamma=0.99,
         batch_size=256,
         train_freq=16,
         target_update_interval=160,
         exploration_fraction=0.2,
-        exploration_final_eps=0.2,
+        # The edge of the cliff must stay explored, or the safe path looks best.
+        exploration_final_eps=0.4,
         buffer_size=steps,
         seed=seed,
         device="cpu",

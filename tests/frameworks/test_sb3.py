@@ -1,5 +1,9 @@
 """The `VecEnv` adapter against SB3's own, and policy tables against the model's own actions."""
 
+import multiprocessing
+from contextlib import closing
+from functools import partial
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -7,7 +11,7 @@ import torch
 from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
 from stable_baselines3 import A2C, DQN, PPO
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
 from rl_agents import MismatchError, evaluate, sb3, sb3_policy
 from rl_envs import IDS
@@ -24,20 +28,28 @@ def assert_same_infos(ours, theirs):
             assert_same_array(np.asarray(mine[key]), np.asarray(other[key]))
 
 
+@pytest.fixture(params=[DummyVecEnv, SubprocVecEnv])
+def theirs(request, env_id):
+    # Workers then start with torch loaded, but still know nothing of rl_envs.
+    multiprocessing.set_forkserver_preload(["stable_baselines3", "pytest"])
+    with closing(request.param([partial(gym.make, f"rl_envs:{env_id}", max_episode_steps=4)] * 2)) as envs:
+        yield envs
+
+
 @pytest.mark.parametrize("env_id", IDS)
-def test_the_adapter_equals_dummy_vec_env(env_id):
-    ours = VecEnvAdapter(gym.make_vec(env_id, 3, autoreset_mode="SameStep", max_episode_steps=4))
-    theirs = DummyVecEnv([lambda: gym.make(env_id, max_episode_steps=4)] * 3)
+def test_the_adapter_equals_sb3s_own_vec_envs(env_id, theirs):
+    ours = VecEnvAdapter(gym.make_vec(env_id, 2, autoreset_mode="SameStep", max_episode_steps=4))
     start = int(ours.get_attr("model")[0].start.argmax())
     for envs in (ours, theirs):
         envs.seed(5)
-        envs.set_options([{}, {"state": start}, {}])
+        envs.set_options([{}, {"state": start}])
     assert_same_array(ours.reset(), theirs.reset())
     assert is_masking_supported(ours)
-    for actions in np.random.default_rng(0).integers(ours.action_space.n, size=(20, 3)):
+    for actions in np.random.default_rng(0).integers(ours.action_space.n, size=(30, 2)):
         assert_same_infos(ours.reset_infos, theirs.reset_infos)
         assert_same_array(get_action_masks(ours), get_action_masks(theirs))
         (*mine, my_infos), (*other, other_infos) = ours.step(actions), theirs.step(actions)
+        other[1] = other[1].astype(np.float32)  # SB3's two differ in the type of their rewards.
         for pair in zip(mine, other, strict=True):
             assert_same_array(*pair)
         assert_same_infos(my_infos, other_infos)
