@@ -1,17 +1,19 @@
 """Dynamic programming that chooses which state to back up (Sections 4.5, 8.4 and 8.7)."""
 
-import heapq
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rl_agents.choices import best_action, sample_action
+from rl_agents.agent import ANY_START
+from rl_agents.choices import best_action, best_value
 from rl_agents.errors import MismatchError
 from rl_agents.planning.chain import Chain
 from rl_agents.planning.dynamic_programming import ValueIteration
 from rl_agents.planning.inputs import Problem
+from rl_agents.planning.ranking import Ranking
 from rl_agents.planning.solution import Solution
+from rl_agents.training.world import World
 from rl_envs.arrays import Floats
 from rl_envs.checks import whole_number
 
@@ -24,39 +26,46 @@ class PrioritizedSweeping(ValueIteration):
 
     def __init__(self, problem: Problem, **common: Any) -> None:
         super().__init__(problem, in_place=True, **common)
-        self.priorities = np.zeros(self.model.n_states)
-        # A change of V(s') moves the values of the pairs that lead to s', and no others.
-        pairs, _, next_states, probabilities = self.dynamics.moves
-        order = np.argsort(next_states, kind="stable")
-        self._pairs, self._chances = pairs[order], probabilities[order]
-        self._firsts = np.searchsorted(next_states[order], np.arange(self.model.n_states + 1))
-        self.begin_sweep()
+        self.firsts, self.pairs, self.chances = self.dynamics.arrivals
+        self.ranking = Ranking(self.model.n_states)
+        self.kept_q = np.zeros(self.allowed.shape)
+        self._rank_afresh()
 
-    def begin_sweep(self) -> None:
-        """Start the queue afresh, which clears out stale entries and rounding."""
-        self._q = self.lookahead_all(self.values)
-        self.priorities[self.states] = self.bellman_errors()
-        self._queue = list(zip((-self.priorities[self.states]).tolist(), self.states.tolist(), strict=True))
-        heapq.heapify(self._queue)
+    @property
+    def priorities(self) -> Floats:
+        return np.maximum(self.ranking.priorities[: self.model.n_states], 0.0)
 
     def next_state(self) -> int:
-        while -self._queue[0][0] != self.priorities[self._queue[0][1]]:
-            heapq.heappop(self._queue)
-        return self._queue[0][1]
+        return self.ranking.first()
 
-    def update(self, state: int) -> Floats:
+    def update(self, state: int) -> None:
         old = self.values[state]
-        q = super().update(state)
-        self._q[state] = q
-        into = slice(self._firsts[state], self._firsts[state + 1])
-        change = self.gamma * (self.values[state] - old)
-        np.add.at(self._q.ravel(), self._pairs[into], self._chances[into] * change)
-        affected = np.array(list({state, *(self._pairs[into] // self.model.n_actions).tolist()}))
-        affected = affected[~self.stuck[affected]]
-        self.priorities[affected] = np.abs(self._q[affected].max(axis=1) - self.values[affected])
-        for entry in zip((-self.priorities[affected]).tolist(), affected.tolist(), strict=True):
-            heapq.heappush(self._queue, entry)
-        return q
+        self.values[state] = best_value(self.look_ahead(state), self.allowed[state])
+        for action in range(self.n_actions):
+            self.kept_q[state, action] = self.row[action]
+        # A change of V(s') moves the values of the pairs that lead to s', and no others.
+        change, ranked = self.gamma * (self.values[state] - old), state
+        for k in range(self.firsts[state], self.firsts[state + 1]):
+            self.kept_q.flat[self.pairs[k]] += self.chances[k] * change
+        self.rank(state)
+        for k in range(self.firsts[state], self.firsts[state + 1]):
+            predecessor = self.pairs[k] // self.n_actions
+            if predecessor != ranked and not self.stuck[predecessor]:
+                self.rank(predecessor)
+                ranked = predecessor
+
+    def rank(self, state: int) -> None:
+        self.ranking.set(state, abs(best_value(self.kept_q[state], self.allowed[state]) - self.values[state]))
+
+    def end_sweep(self) -> None:
+        self._rank_afresh()
+        self.converged = self.is_near(self.ranking.priorities[self.ranking.first()])
+
+    def _rank_afresh(self) -> None:
+        """Clear the rounding that builds up in `kept_q`."""
+        self.kept_q = self.look_ahead_everywhere()
+        errors = np.abs(self.kept_q.max(axis=1) - self.values)
+        self.ranking.set_all(np.where(self.model.terminal | self.stuck, -1.0, errors))
 
 
 class RealTimeDP(ValueIteration):
@@ -82,8 +91,18 @@ class RealTimeDP(ValueIteration):
         if initial is None:
             self.values[self.states] = self._upper_bound()
         self.rng = np.random.default_rng(None if seed is None else whole_number("seed", seed))
-        self.trials = 0
-        self._begin_trial()
+        # A task that never ends must come back to its start too.
+        self.world = World(
+            self.model, self.model.rewards, max(100, 10 * len(self.states)), always_draws=False
+        )
+        self.world.rng = self.rng
+        self.world.reset(ANY_START)
+        self.trials, self._next_check = 0, 1
+
+    @property
+    def state(self) -> int:
+        """Where the agent stands."""
+        return int(self.world.state)
 
     def trial(self) -> None:
         """Finish the trial under way."""
@@ -92,20 +111,21 @@ class RealTimeDP(ValueIteration):
             self.backup()
 
     def next_state(self) -> int:
-        return self.state
+        return self.world.state
 
-    def update(self, state: int) -> Floats:
-        q = super().update(state)
-        span = self.model.outcomes(state, best_action(q, self.allowed[state], self.rng))
-        outcome = span.start + sample_action(self.model.probabilities[span], self.rng)
-        self.state = int(self.model.next_states[outcome])
-        self._steps_left -= 1
-        if self.model.ends[outcome] or not self._steps_left:
+    def update(self, state: int) -> None:
+        q, allowed = self.look_ahead(state), self.allowed[state]
+        self.values[state] = best_value(q, allowed)
+        _, _, terminated, truncated = self.world.step(best_action(q, allowed, self.rng))
+        if terminated or truncated:
             self.trials += 1
-            self._begin_trial()
-        return q
+            self.world.reset(ANY_START)
 
     def end_sweep(self) -> None:
+        # The check costs many sweeps' time, so it waits until they have grown by a tenth.
+        if self.sweeps < self._next_check:
+            return
+        self._next_check = self.sweeps + self.sweeps // 10
         earned, _ = Chain.under(self.dynamics, self.greedy).values(self.gamma)
         starts = self.model.start_table[0]
         self.converged = bool(
@@ -120,12 +140,6 @@ class RealTimeDP(ValueIteration):
                 "real-time DP would go round for ever in this problem's loops, which cost nothing at "
                 "gamma = 1; give a gamma below 1, or use ValueIteration"
             )
-
-    def _begin_trial(self) -> None:
-        starts, cumulative = self.model.start_table
-        self.state = int(starts[cumulative.searchsorted(self.rng.random(), "right")])
-        # A task that never ends must come back to its start too.
-        self._steps_left = max(100, 10 * len(self.states))
 
     def _upper_bound(self) -> float:
         """Return a constant that no backup raises. If a reward can recur undiscounted, return max v*."""

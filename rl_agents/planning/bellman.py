@@ -27,14 +27,9 @@ class Dynamics:
         """Return the (S, A) sums over each pair's outcomes."""
         return np.add.reduceat(by_outcome, self.offsets[:-1]).reshape(self.legal.shape)
 
-    def backup(self, v: Floats, gamma: float, state: int | None = None) -> Floats:
-        """q(s, a) = r(s, a) + γ Σ p(s' | s, a) v(s'), for the actions of one state or of all."""
-        first, last = (0, self.n_states) if state is None else (state, state + 1)
-        offsets = self.offsets[first * self.n_actions : last * self.n_actions + 1]
-        span = slice(offsets[0], offsets[-1])
-        ahead = np.add.reduceat(self.onward[span] * v[self.next_states[span]], offsets[:-1] - offsets[0])
-        q = self.rewards[first:last] + gamma * ahead.reshape(-1, self.n_actions)
-        return q if state is None else q[0]
+    def backup(self, v: Floats, gamma: float) -> Floats:
+        """q(s, a) = r(s, a) + γ Σ p(s' | s, a) v(s'), for all pairs."""
+        return self.rewards + gamma * self.total(self.onward * v[self.next_states])
 
     def action_values(self, v: Floats, gamma: float) -> Floats:
         """The backup of every state, with −inf for an action that may lead where `v` is NaN."""
@@ -53,6 +48,14 @@ class Dynamics:
         going = np.flatnonzero(self.onward)
         pairs = np.repeat(np.arange(self.legal.size, dtype=np.int32), np.diff(self.offsets))[going]
         return pairs, pairs // self.n_actions, self.next_states[going], self.onward[going]
+
+    @cached_property
+    def arrivals(self) -> tuple[Ints, Ints, Floats]:
+        """The `moves` by next state: where each state's begin, and their pairs and probabilities."""
+        pairs, _, next_states, probabilities = self.moves
+        order = np.argsort(next_states, kind="stable")
+        firsts = np.searchsorted(next_states[order], np.arange(self.n_states + 1))
+        return firsts, pairs[order], probabilities[order]
 
 
 _known: WeakKeyDictionary[TabularModel, Dynamics] = WeakKeyDictionary()

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rl_agents.choices import best_value, greedy_share
 from rl_agents.planning.bellman import tie_slack
 from rl_agents.planning.chain import Chain
 from rl_agents.planning.ending import towards_end
@@ -12,8 +13,8 @@ from rl_agents.planning.evaluation import evaluate
 from rl_agents.planning.inputs import Problem, checked_policy, mdp_of, uniform_policy
 from rl_agents.planning.planner import Planner
 from rl_agents.planning.solution import Solution
-from rl_envs.arrays import Bools, Floats, Ints
-from rl_envs.checks import whole_number
+from rl_envs.arrays import Bools, Floats
+from rl_envs.checks import flag, whole_number
 
 
 class Sweeper(Planner):
@@ -21,21 +22,12 @@ class Sweeper(Planner):
 
     def __init__(self, problem: Problem, *, in_place: bool = False, **common: Any) -> None:
         super().__init__(problem, **common)
-        self.in_place = in_place
-        self.previous = self.values
+        self.in_place = flag("in_place", in_place)
+        if not self.in_place:
+            self.source = self.values.copy()
 
     def begin_sweep(self) -> None:
-        self.previous = self.values.copy()
-
-    def source(self) -> Floats:
-        return self.values if self.in_place else self.previous
-
-    def advance(self, count: int) -> None:
-        if self.in_place:
-            return super().advance(count)
-        states = self.states[self.position :][:count]
-        self.values[states] = self.target(self.lookahead_all(self.previous)[states], states)
-        self.backups += count
+        self.source[:] = self.values
 
 
 class ValueIteration(Sweeper):
@@ -44,8 +36,8 @@ class ValueIteration(Sweeper):
     V(s) ← max_a Σ p(s', r | s, a) [r + γ V(s')]
     """
 
-    def target(self, q: Floats, states: int | Ints) -> Floats:
-        return q.max(axis=-1)
+    def update(self, state: int) -> None:
+        self.values[state] = best_value(self.look_ahead(state), self.allowed[state])
 
 
 class PolicySweeper(Sweeper):
@@ -57,9 +49,13 @@ class PolicySweeper(Sweeper):
     def policy(self) -> Floats:
         return self.pi.copy()
 
-    def target(self, q: Floats, states: int | Ints) -> Floats:
-        pi = self.pi[states]
-        return np.vecdot(pi, np.where(pi > 0, q, 0.0))
+    def expected_value(self, state: int) -> float:
+        """Return Σ_a π(a | s) Σ p(s', r | s, a) [r + γ V(s')]."""
+        value = 0.0
+        for action in range(self.n_actions):
+            if self.pi[state, action] > 0:
+                value += self.pi[state, action] * self.action_value(state, action)
+        return value
 
     def weights(self, state: int) -> Floats | None:
         return self.pi[state].copy()
@@ -69,7 +65,7 @@ class PolicySweeper(Sweeper):
         pi = checked_policy(self.model, policy) * self.allowed
         pi = np.where(pi.any(axis=1, keepdims=True), pi, self.allowed)
         pi[self.stuck] = self.model.legal[self.stuck]
-        self.pi = pi / pi.sum(axis=1, keepdims=True)
+        self.pi = np.ascontiguousarray(pi / pi.sum(axis=1, keepdims=True))
 
 
 class IterativePolicyEvaluation(PolicySweeper):
@@ -80,12 +76,13 @@ class IterativePolicyEvaluation(PolicySweeper):
 
     def __init__(self, problem: Problem, policy: ArrayLike | None = None, **common: Any) -> None:
         model = mdp_of(problem)
-        self.pi = uniform_policy(model) if policy is None else checked_policy(model, policy)
+        self.pi = np.ascontiguousarray(
+            uniform_policy(model) if policy is None else checked_policy(model, policy)
+        )
         super().__init__(model, **common)
 
-    def end_sweep(self) -> None:
-        new = self.target(self.lookahead_all(self.values)[self.states], self.states)
-        self.converged = self.is_near(np.abs(new - self.values[self.states]))
+    def update(self, state: int) -> None:
+        self.values[state] = self.expected_value(state)
 
     def exact_answer(self) -> Solution:
         return evaluate(self.model, self.pi, gamma=self.gamma)
@@ -111,6 +108,7 @@ class PolicyIteration(PolicySweeper):
         self.adopt(uniform_policy(self.model) if policy is None else policy)
         self.improvements = 0
         """How many sweeps have changed the policy."""
+        self.evaluated, self.slack = self.pi.copy(), 0.0
 
     def begin_sweep(self) -> None:
         chain = Chain.under(self.dynamics, self.pi * self.allowed)
@@ -118,15 +116,18 @@ class PolicyIteration(PolicySweeper):
             self.pi[chain.stuck] = towards_end(self.dynamics, self.allowed)[chain.stuck]
             chain = Chain.under(self.dynamics, self.pi * self.allowed)
         self.evaluated = self.pi.copy()
-        self.values, horizon = chain.values(self.gamma)
-        self.slack = tie_slack(self.values, self.tolerance, horizon)
+        v, horizon = chain.values(self.gamma)
+        self.change, self.slack = float(np.abs(v - self.values).max()), tie_slack(v, self.tolerance, horizon)
+        self.values[:] = v
         super().begin_sweep()
 
-    def target(self, q: Floats, states: int | Ints) -> Floats:
-        improves = q.max(axis=-1) > super().target(q, states) + self.slack
-        best = np.arange(self.model.n_actions) == q.argmax(axis=-1, keepdims=True)
-        self.pi[states] = np.where(improves[..., None], best, self.pi[states])
-        return self.values[states]
+    def update(self, state: int) -> None:
+        q, kept, best = self.look_ahead(state), self.expected_value(state), 0
+        for action in range(self.n_actions):
+            best = action if q[action] > q[best] else best
+        if q[best] > kept + self.slack:
+            for action in range(self.n_actions):
+                self.pi[state, action] = 1.0 if action == best else 0.0
 
     def end_sweep(self) -> None:
         self.converged = bool((self.pi == self.evaluated).all())
@@ -137,19 +138,36 @@ class PolicyIteration(PolicySweeper):
 
 
 class ModifiedPolicyIteration(PolicySweeper):
-    """Generalised policy iteration (Section 4.6) with `k` sweeps of evaluation between improvements.
+    """Generalised policy iteration (Section 4.6) with `k` sweeps of evaluation for each policy.
 
-    k = 1 is value iteration, and k = ∞ would be policy iteration. `policy` defaults to the greedy one.
+    The first of them makes the policy greedy as it goes, so k = 1 is value iteration, and k = ∞ would be
+    policy iteration. A given `policy` gets k sweeps before the first improvement.
     """
 
     def __init__(
         self, problem: Problem, policy: ArrayLike | None = None, *, k: int = 5, **common: Any
     ) -> None:
-        self.k = whole_number("k", k, 1)
+        self.k = whole_number("k", k, 1, 2**62)
         super().__init__(problem, **common)
         self.adopt(self.greedy if policy is None else policy)
+        self.improving = policy is None
+
+    def update(self, state: int) -> None:
+        if self.improving:
+            q, allowed = self.look_ahead(state), self.allowed[state]
+            self.values[state] = best_value(q, allowed)
+            for action in range(self.n_actions):
+                self.pi[state, action] = greedy_share(q, allowed, action)
+        else:
+            self.values[state] = self.expected_value(state)
+
+    def weights(self, state: int) -> Floats | None:
+        return None if self.improving else super().weights(state)
 
     def end_sweep(self) -> None:
-        super().end_sweep()
-        if self.sweeps % self.k == 0 or self.converged:
+        # A small Δ under a fixed policy says nothing of the optimum.
+        if self.improving:
+            super().end_sweep()
+        if self.converged:
             self.pi = self.greedy
+        self.improving = self.sweeps % self.k == 0

@@ -69,17 +69,25 @@ def towards_end(dynamics: Dynamics, allowed: Bools) -> Floats:
 
 def can_linger(dynamics: Dynamics, allowed: Bools) -> Bools:
     """Return the states from which some choice among the `allowed` actions never ends."""
+    firsts, pairs, _ = dynamics.arrivals
     staying = allowed & (dynamics.ending == 0)
     inside = staying.any(axis=1)
-    while True:
-        staying &= ~dynamics.may_enter(~inside)
-        before, inside = inside, staying.any(axis=1)
-        if (before == inside).all():
-            return inside
+    # Peel off the states whose every action may leave, looking only at those beside the last ones peeled.
+    peeled = np.flatnonzero(~inside)
+    while len(peeled):
+        counts = firsts[peeled + 1] - firsts[peeled]
+        entries = np.repeat(firsts[peeled + 1] - counts.cumsum(), counts) + np.arange(counts.sum())
+        states, actions = np.divmod(pairs[entries], dynamics.n_actions)
+        staying[states, actions] = False
+        peeled = np.unique(states[inside[states] & ~staying[states].any(axis=1)])
+        inside[peeled] = False
+    return inside
 
 
 def without_loops(dynamics: Dynamics, tied: Bools) -> Bools:
     """Drop tied actions that may go round for ever, so that every choice among those left ends."""
+    if (tied.sum(axis=1) <= 1).all():
+        return tied
     lingering = can_linger(dynamics, tied)
     if not lingering.any():
         return tied

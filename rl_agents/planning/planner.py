@@ -1,10 +1,12 @@
 """What the textbook planners share: how to follow them, and when they are done."""
 
+import math
 import warnings
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rl_agents.part import Part
 from rl_agents.planning.backup import Backup, span_of
 from rl_agents.planning.bellman import best_actions, dynamics_of, rounding, shared
 from rl_agents.planning.chain import Chain
@@ -14,11 +16,12 @@ from rl_agents.planning.evaluation import TOLERANCE
 from rl_agents.planning.inputs import Problem, checked_values, discount, mdp_of
 from rl_agents.planning.solution import Solution
 from rl_agents.planning.solving import solve
-from rl_envs.arrays import Bools, Floats, Ints
+from rl_agents.planning.stretch import back_up_many, compile_backups
+from rl_envs.arrays import Bools, Floats
 from rl_envs.checks import number, whole_number
 
 
-class Planner:
+class Planner(Part):
     """A method that improves `v` one backup at a time. Call `backup`, `sweep` and `run` in any order.
 
     `initial` is the first value of every state, or an (S,) array. The planner has `converged` once `v` is
@@ -38,22 +41,32 @@ class Planner:
         initial: ArrayLike = 0.0,
     ) -> None:
         self.model = mdp_of(problem)
-        self.dynamics = dynamics_of(self.model)
+        self.dynamics = dynamics = dynamics_of(self.model)
+        self.n_actions, self.offsets = dynamics.n_actions, dynamics.offsets
+        self.next_states, self.onward, self.rewards = dynamics.next_states, dynamics.onward, dynamics.rewards
         self.gamma = discount(self.model, gamma)
         self.tolerance = number("tolerance", tolerance, 0, above=True)
         self.values = np.nan_to_num(checked_values(self.model, "initial", initial))
+        self.source = self.values
+        """The values that backups read."""
         self.allowed = self.considered()
         self.stuck: Bools = np.zeros(self.model.n_states, dtype=bool)
         self.has_free_loops = False
+        self._exact = np.zeros(0)
         if self.gamma == 1:
             self._prepare_undiscounted()
         self.states = np.flatnonzero(~self.model.terminal & ~self.stuck)
         self.backups = self.sweeps = 0
+        self.position = 0
+        """How many backups of the sweep under way are done."""
         self.converged = False
         self.last: Backup | None = None
-        self.delta = np.inf
+        """The numbers of the last call of `backup` or `sweep`."""
+        self.delta = math.inf
         """The book's Δ: the largest change of a value in the last whole sweep."""
-        self._before_sweep = self.values
+        self.change = 0.0
+        """The same, so far in the sweep under way."""
+        self.row = np.zeros(self.n_actions)
 
     # Following it.
 
@@ -82,76 +95,60 @@ class Planner:
     def backup(self) -> Backup:
         """Back up one state, and return the numbers."""
         self._open_sweep()
-        state = self.next_state()
-        old, seen = (
-            float(self.values[state]),
-            self.source()[self.model.next_states[span_of(self.model, state)]],
-        )
-        q, weights = self.update(state), self.weights(state)
-        self.last = Backup(state, old, float(self.values[state]), q, weights, self.model, seen)
-        self.backups += 1
-        if self.position == 0:
-            self.sweeps += 1
-            self.delta = float(np.abs(self.values - self._before_sweep).max())
-            self.end_sweep()
+        state = int(self.next_state())
+        old, q = float(self.values[state]), self.look_ahead(state).copy()
+        seen = self.source[self.next_states[span_of(self.model, state)]]
+        self.back_up_next()
+        self.last = Backup(state, old, float(self.values[state]), q, self.weights(state), self.model, seen)
+        self._close_sweep()
         return self.last
 
     def sweep(self) -> None:
         """Finish the sweep under way. A sweep is as many backups as there are `states`."""
-        self._open_sweep()
-        self.advance(len(self.states) - self.position - 1)
+        if backups := len(self.states) - self.position - 1:
+            self._advance(backups)
         self.backup()
 
     def run(self, max_sweeps: int = 1_000_000) -> Solution:
         """Sweep until `converged`. If `max_sweeps` more do not get there, give a `SweepLimitWarning`."""
         limit = self.sweeps + whole_number("max_sweeps", max_sweeps)
         while not self.converged and self.sweeps < limit:
-            self.sweep()
+            self.last = None
+            self._advance(len(self.states) - self.position)
         if not self.converged:
             message = f"{type(self).__name__} reached its limit of {max_sweeps:,} sweeps before converging"
             warnings.warn(f"{message}; the last changed a value by {self.delta:.3g}", SweepLimitWarning, 2)
         return Solution.of(self.model, self.v, self.q, self.policy, self.backups, self.converged)
+
+    def compile(self) -> None:
+        """Compile the backups now, from any thread. Otherwise a long job does so when it pays."""
+        compile_backups(self)
 
     def __repr__(self) -> str:
         return (
             f"{type(self).__name__}({self.sweeps} sweeps, {self.backups} backups, converged={self.converged})"
         )
 
-    # What a method fills in.
+    # What a method fills in. The first two, and all that they call, may run compiled.
+
+    def update(self, state: int) -> None:
+        """Back up `state`."""
+        raise NotImplementedError
 
     def next_state(self) -> int:
         """Return the state to back up now."""
-        return int(self.states[self.position])
-
-    def target(self, q: Floats, states: int | Ints) -> Floats:
-        """Return the new values of `states`, given their action values."""
-        raise NotImplementedError
+        return self.states[self.position]
 
     def weights(self, state: int) -> Floats | None:
-        """Return the policy over which `target` averages, or None if it maximises."""
+        """Return the policy over which the last backup averaged, or None if it maximised."""
         return None
-
-    def update(self, state: int) -> Floats:
-        """Back up `state`, and return its action values."""
-        q = self.lookahead(state)
-        self.values[state] = self.target(q, state)
-        return q
-
-    def source(self) -> Floats:
-        """Return the values that backups read."""
-        return self.values
 
     def begin_sweep(self) -> None:
         """Prepare for a sweep."""
 
     def end_sweep(self) -> None:
-        self.converged = self.is_near(self.bellman_errors())
-
-    def advance(self, count: int) -> None:
-        """Make `count` backups within a sweep, without keeping their numbers."""
-        for _ in range(count):
-            self.update(self.next_state())
-            self.backups += 1
+        """Decide whether it has `converged`. A sweep of all states leaves no Bellman error above γΔ."""
+        self.converged = self.is_near(self.gamma * self.delta)
 
     def considered(self) -> Bools:
         """Return the actions that backups look at."""
@@ -162,49 +159,69 @@ class Planner:
 
     # What a method may call.
 
-    @property
-    def position(self) -> int:
-        """How many backups of the sweep under way are done."""
-        return self.backups % len(self.states)
+    def action_value(self, state: int, action: int) -> float:
+        """Return Σ p(s', r | s, a) [r + γ V(s')]."""
+        pair, ahead = state * self.n_actions + action, 0.0
+        for outcome in range(self.offsets[pair], self.offsets[pair + 1]):
+            ahead += self.onward[outcome] * self.source[self.next_states[outcome]]
+        return self.rewards[state, action] + self.gamma * ahead
 
-    def lookahead(self, state: int) -> Floats:
+    def look_ahead(self, state: int) -> Floats:
         """Return the values of the actions of `state`, with −inf for those that are not allowed."""
-        return np.where(self.allowed[state], self.dynamics.backup(self.source(), self.gamma, state), -np.inf)
+        for action in range(self.n_actions):
+            self.row[action] = self.action_value(state, action) if self.allowed[state, action] else -math.inf
+        return self.row
 
-    def lookahead_all(self, values: Floats) -> Floats:
-        return np.where(self.allowed, self.dynamics.backup(values, self.gamma), -np.inf)
+    def look_ahead_everywhere(self) -> Floats:
+        return np.where(self.allowed, self.dynamics.backup(self.values, self.gamma), -np.inf)
 
-    def bellman_errors(self) -> Floats:
-        """Return |max_a q(s, a) − v(s)| for each of `states`."""
-        return np.abs(self.lookahead_all(self.values).max(axis=1) - self.values)[self.states]
-
-    def is_near(self, bellman_errors: Floats) -> bool:
+    def is_near(self, bellman_error: float) -> bool:
         """Return whether `v` is within the tolerance, or as near as rounding lets it come."""
-        worst = bellman_errors.max()
-        if worst <= rounding(self.values) / 8:
+        if bellman_error <= rounding(self.values) / 8:
             return True
         if self.gamma < 1:
-            return bool(worst <= self.tolerance * (1 - self.gamma))
-        return bool(np.abs(self.values - self._exact)[self.states].max() <= 0.99 * self.tolerance)
+            return bool(bellman_error <= self.tolerance * (1 - self.gamma))
+        return bool(np.abs(self.values - self._exact).max() <= 0.99 * self.tolerance)
+
+    def back_up_next(self) -> None:
+        state = self.next_state()
+        old = self.values[state]
+        self.update(state)
+        self.change = max(self.change, abs(self.values[state] - old))
+        self.backups += 1
+        self.position += 1
+
+    def _advance(self, backups: int) -> None:
+        self._open_sweep()
+        back_up_many(self, backups)
+        self._close_sweep()
 
     def _open_sweep(self) -> None:
         if self.position == 0:
-            self._before_sweep = self.values.copy()
+            self.change = 0.0
             self.begin_sweep()
+
+    def _close_sweep(self) -> None:
+        if self.position == len(self.states):
+            self.position, self.sweeps, self.delta = 0, self.sweeps + 1, float(self.change)
+            self.end_sweep()
 
     def _prepare_undiscounted(self) -> None:
         exact = self.exact_answer()
-        self._exact, self.stuck = exact.v, np.isnan(exact.v)
+        self._exact, self.stuck = np.nan_to_num(exact.v), np.isnan(exact.v)
         self.values[self.stuck] = 0.0
         self.allowed = self.allowed & np.isfinite(exact.q) & ~self.stuck[:, None]
         self.guard_against_loops(exact)
 
     def guard_against_loops(self, exact: Solution) -> None:
         # A loop that neither gains nor loses is made of actions that tie with the best.
-        tied = best_actions(exact.q, self.allowed, 1000 * rounding(exact.v))
+        slack = 1000 * rounding(exact.v)
+        tied = best_actions(exact.q, self.allowed, slack)
+        if not (self.rewards[tied & (self.dynamics.ending == 0)] >= -slack).any():
+            return
         self.has_free_loops = bool(can_linger(self.dynamics, tied).any())
-        falls = (
-            self.lookahead_all(self.values).max(axis=1) < self.values - rounding(self.values)
-        ) & ~self.stuck
-        if self.has_free_loops and (falls | (self.values > exact.v + rounding(exact.v))).any():
-            self.values, _ = Chain.under(self.dynamics, towards_end(self.dynamics, self.allowed)).values(1.0)
+        falls = self.look_ahead_everywhere().max(axis=1) < self.values - rounding(self.values)
+        if self.has_free_loops and (falls & ~self.stuck | (self.values > exact.v + rounding(exact.v))).any():
+            self.values[:], _ = Chain.under(self.dynamics, towards_end(self.dynamics, self.allowed)).values(
+                1.0
+            )

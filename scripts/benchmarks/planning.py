@@ -2,15 +2,16 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from benchmarks.timing import Row, best_times
-from rl_agents import evaluate, solve
+from rl_agents import ModifiedPolicyIteration, Planner, ValueIteration, evaluate, solve
 from rl_envs import Outcomes, TabularModel
 from rl_envs.mazes import random_maze
 
@@ -50,8 +51,8 @@ def random_sparse(
     return TabularModel.from_outcomes(n_states, n_actions, outcomes, gamma=gamma)
 
 
-def beside_quantecon(work: str, model: TabularModel, target: float) -> Row:
-    """The peer gets its arrays ready-made and without the walls. Our model has nothing cached."""
+def peers_for(model: TabularModel) -> tuple[dict[str, Callable[[], Any]], np.ndarray]:
+    """Return QuantEcon's methods, with their arrays ready-made and without the walls, and the states kept."""
     from quantecon.markov import DiscreteDP
     from scipy.sparse import csr_matrix
 
@@ -73,11 +74,16 @@ def beside_quantecon(work: str, model: TabularModel, target: float) -> Row:
         for k in (5, 20, 80):
             peers[f"modified policy iteration, k = {k}{form}"] = partial(peer.solve, "mpi", k=k, **options)
         # Past these sizes the other two take many times as long.
-        if model.n_states <= 20_000:
+        if model.n_states <= 50_000:
             peers[f"value iteration{form}"] = partial(peer.solve, "vi", **options)
         if model.n_states <= 10_000:
             peers[f"policy iteration{form}"] = partial(peer.solve, "pi", max_iter=250)
+    return peers, kept
 
+
+def beside_quantecon(work: str, model: TabularModel, target: float) -> Row:
+    """`solve` beside the peer's fastest method. Our model has nothing cached."""
+    peers, kept = peers_for(model)
     truth = solve(model, tolerance=TOLERANCE / 1000).v
 
     def ours() -> np.ndarray:
@@ -89,6 +95,24 @@ def beside_quantecon(work: str, model: TabularModel, target: float) -> Row:
     np.testing.assert_allclose(peers[name]().v, truth[kept], rtol=0, atol=TOLERANCE)
     seconds, peer_seconds = best_times(ours, peers[name])
     return Row(f"`solve`: {work}", 1e3 * seconds, "ms", f"QuantEcon, {name}", 1e3 * peer_seconds, target)
+
+
+def textbook_planners() -> Iterator[Row]:
+    for size in (30, 200):
+        model = slippery(random_maze(size, loops=0.1), 0.99)
+        peers, _ = peers_for(model)
+        for kind, name in (
+            (ValueIteration, "value iteration"),
+            (ModifiedPolicyIteration, "modified policy iteration, k = 5"),
+        ):
+            kind(model).compile()
+            ours, peer = best_times(partial(converge, kind, model), peers[name], repeats=3)
+            work = f"`{kind.__name__}`: slippery {size} × {size} maze"
+            yield Row(work, 1e3 * ours, "ms", f"QuantEcon, {name}", 1e3 * peer)
+
+
+def converge(kind: type[Planner], model: TabularModel) -> None:
+    kind(model, tolerance=TOLERANCE).run()
 
 
 def measure() -> Iterator[Row]:
@@ -107,6 +131,8 @@ def measure() -> Iterator[Row]:
     for gamma in (0.9, 0.99):
         yield beside_quantecon(f"random 20,000 × 8 × 10, γ = {gamma}", random_sparse(gamma), 2)
     yield beside_quantecon("car rental", TabularModel.from_env(gym.make("rl_envs:CarRental-v0")), 2)
+
+    yield from textbook_planners()
 
     cliff = gym.make("rl_envs:Cliff-v0")
     yield Row(

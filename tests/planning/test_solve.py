@@ -1,12 +1,15 @@
 """`solve` and `evaluate` against linear algebra, and at the corners of γ = 1."""
 
 import pickle
+from itertools import product
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
 from rl_agents import GainingCycleError, NeverEndsError, evaluate, solve, uniform_policy
+from rl_agents.planning.bellman import dynamics_of
+from rl_agents.planning.ending import can_linger
 from rl_envs import ModelError, Outcomes, TabularModel
 from tests.planning.oracles import dense, from_table, linear_program, linear_values, random_model
 
@@ -160,3 +163,14 @@ def test_bad_arguments_are_refused_by_name():
     for name, value in (("gamma", 1.5), ("tolerance", 0)):
         with pytest.raises(ValueError, match=name):
             solve(env, **{name: value})
+
+
+def test_the_search_for_loops_equals_trying_every_policy():
+    for seed in range(30):
+        model = random_model(seed, 1.0, free_loops=True, n_states=5)
+        dynamics, (P, _) = dynamics_of(model), dense(model)
+        can_stay = np.zeros(model.n_states, dtype=bool)
+        for actions in product(*map(np.flatnonzero, model.legal)):
+            moves = P[np.arange(model.n_states), actions] * ~model.terminal
+            can_stay |= np.linalg.matrix_power(moves, model.n_states).sum(axis=1) > 1 - 1e-12
+        np.testing.assert_array_equal(can_linger(dynamics, model.legal), can_stay)

@@ -21,6 +21,7 @@ from rl_agents import (
     evaluate,
     solve,
 )
+from rl_agents.planning import stretch
 from tests.planning.oracles import dense, from_table, linear_program, linear_values, random_model
 
 CONTROL = {
@@ -86,6 +87,22 @@ def test_backups_add_up_to_sweeps_and_show_their_real_numbers(method):
     assert (swept.sweeps, swept.backups, swept.last.state) == (3, 24, stepped.last.state)
     np.testing.assert_array_equal(swept.v, stepped.v)
     np.testing.assert_array_equal(swept.policy, stepped.policy)
+
+
+@pytest.mark.parametrize("method", ALL)
+def test_compiled_sweeps_equal_single_backups_bit_for_bit(method):
+    for gamma in (0.9, 1.0):
+        model = random_model(4, gamma, n_states=30)
+        stepped, compiled = ALL[method](model), ALL[method](model)
+        compiled.compile()
+        assert stretch._compiles[type(compiled)]
+        for _ in range(7):
+            compiled.sweep()
+        while stepped.sweeps < 7:
+            stepped.backup()
+        assert (compiled.backups, compiled.delta) == (stepped.backups, stepped.delta)
+        np.testing.assert_array_equal(compiled.v, stepped.v)
+        np.testing.assert_array_equal(compiled.policy, stepped.policy)
 
 
 def test_one_evaluation_sweep_is_value_iteration_and_so_is_backward_induction():
