@@ -8,6 +8,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+import rl_envs  # noqa: F401  (It registers the ids.)
+
 _HOMES = ("errors", "training", "learning", "planning", "studies", "catalogue", "saving", "sb3", "viewer")
 
 if TYPE_CHECKING:

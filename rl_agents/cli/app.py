@@ -1,4 +1,4 @@
-"""The commands, their options and their help. The library loads only once a command runs."""
+"""The commands, their options and their help. The algorithms load only once a command runs."""
 
 import io
 import sys

@@ -28,7 +28,10 @@ class Coupling:
 
     @position.setter
     def position(self, position: tuple[int, int]) -> None:
-        setattr(self.inner, "state" if self.is_ours else "s", position[0])
+        if self.is_ours:
+            self.inner.skip_to(position[0])
+        else:
+            self.inner.s = position[0]
         for clock in self.clocks:
             clock._elapsed_steps = position[1]
 

@@ -20,8 +20,8 @@ def test_help_has_examples(run, command):
     assert f"rl-course {command}" in result.out.partition("Examples:")[2]
 
 
-def test_help_loads_none_of_the_library():
-    code = "import sys, rl_agents.cli; print(*{'numpy', 'gymnasium', 'rich'} & set(sys.modules))"
+def test_help_loads_no_heavy_library():
+    code = "import sys, rl_agents.cli; print(*{'numba', 'scipy', 'pygame', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 

@@ -137,7 +137,7 @@ def test_a_faulty_rule_raises_and_does_not_crash(fault, error):
 
 def test_any_bit_generator_gives_the_same_run_both_ways():
     def with_dxsm(env, seed):
-        agent = QLearning(env, initial=1.0)
+        agent = QLearning(env, initial=1.0, seed=seed)
         agent.rng = np.random.Generator(np.random.PCG64DXSM(seed))
         return agent
 
