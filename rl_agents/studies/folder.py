@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from rl_agents.files import write_atomically
+from rl_agents.studies.identity import differences
 from rl_agents.studies.jobs import Record
 from rl_agents.studies.plan import Task
 
@@ -42,13 +43,15 @@ class Folder:
         try:
             found = dict(json.loads(manifest.read_bytes()))
             version = int(found["format"])
+            if version <= FORMAT and not description.keys() <= found.keys():
+                raise KeyError
         except (ValueError, TypeError, KeyError) as error:
             raise FolderError(f"{manifest} is damaged, so it is not known which study this is") from error
         if version > FORMAT:
             raise FolderError(f"{self.path} has format {version}, newer than {FORMAT}; upgrade rl-course")
-        if differing := [key for key, value in description.items() if found.get(key) != value]:
+        if differing := differences(found, description):
             raise FolderError(
-                f"{self.path} holds a different study (it differs in: {', '.join(differing)}); "
+                f"{self.path} holds a different study (it differs in {'; '.join(differing)}); "
                 "choose another folder"
             )
 

@@ -23,7 +23,8 @@ def describe(plan: Plan) -> dict[str, Any]:
     """Return the description of a plan. Agents and envs are told by what they hold once they are made."""
     with closing(new_env(plan, 0)) as env, closing(new_env(plan, plan.runs - 1)) as last_env:
         return {
-            "agents": [[variant.name, _digest(variant.make(env, seed=0))] for variant in plan.variants],
+            "names": [variant.name for variant in plan.variants],
+            "agents": {variant.name: _digests(variant.make(env, seed=0)) for variant in plan.variants},
             "env": _digest([env, last_env]),
             "runs": plan.runs,
             "seed": plan.seed,
@@ -32,6 +33,23 @@ def describe(plan: Plan) -> dict[str, Any]:
             "checkpoints": plan.checkpoints,
             "measures": _digest(plan.measures),
         }
+
+
+def differences(saved: Any, now: dict[str, Any]) -> list[str]:
+    """Return what two descriptions differ in. What only one of them tells came or went with a release."""
+    found = []
+    for key, value in now.items():
+        old = saved.get(key, value)
+        if isinstance(value, dict) and isinstance(old, dict):
+            found += [f"{key}: {', '.join(inner)}"] if (inner := differences(old, value)) else []
+        elif old != value:
+            found.append(key)
+    return found
+
+
+def _digests(agent: Any) -> dict[str, str]:
+    attributes = getattr(agent, "__dict__", {})
+    return {"class": _digest(type(agent))} | {name: _digest(value) for name, value in attributes.items()}
 
 
 def _digest(value: Any) -> str:

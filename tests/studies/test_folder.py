@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -69,11 +71,12 @@ def test_ctrl_c_does_not_wait_for_a_long_run():
 @pytest.mark.parametrize(
     ("changes", "difference"),
     [
-        ({"agents": {"S": partial(Sarsa, alpha=0.4)}}, "agents"),
+        ({"agents": {"S": partial(Sarsa, alpha=0.4)}}, "agents: S: alpha"),
         ({"agents": {"S": lambda env, seed: Sarsa(env, alpha=0.5, epsilon=0.2, seed=seed)}}, "agents"),
         ({"agents": {"S": partial(QLearning, alpha=0.5)}}, "agents"),
         ({"env": partial(gym.make, "Cliff-v0", slip=0.1)}, "env"),
         ({"env": partial(gym.make, "Cliff-v0", max_episode_steps=50)}, "env"),
+        ({"agents": {"T": partial(Sarsa, alpha=0.5)}}, "names"),
         ({"seed": 1}, "seed"),
         ({"runs": 9}, "runs"),
         ({"episodes": 12}, "episodes"),
@@ -99,6 +102,16 @@ def test_an_edited_rule_is_another_study(tmp_path):
     compare(**agent_with(1.0))
     with pytest.raises(FolderError, match="agents"):
         compare(**agent_with(2.0))
+
+
+def test_a_folder_of_format_1_opens_whole(tmp_path):
+    """Users hold folders like this one, so it is never made afresh."""
+    folder, make = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "study"), Counted()
+    opened = compare(**STUDY | {"agents": {"S": make}, "runs": 3}, folder=folder)
+    assert make.made == 0
+    with np.load(folder / "runs-2-0.npz") as saved:
+        np.testing.assert_array_equal(opened.returns["S"][2], saved["values_0"])
+    assert opened.errors["S"].shape == (3, 2)
 
 
 def test_a_damaged_file_is_done_again(tmp_path):
