@@ -1,5 +1,6 @@
 """Which figures there are. A chapter's module loads only when one of its figures is wanted."""
 
+import inspect
 from collections.abc import Callable
 from difflib import get_close_matches
 from pkgutil import resolve_name
@@ -27,8 +28,13 @@ class Entry(NamedTuple):
 
     @property
     def function(self) -> Callable[..., Any]:
-        """Returns the figure and its key numbers. It takes `runs` and `seed` if it needs them."""
+        """Returns the figure and its key numbers."""
         return resolve_name(f"rl_agents.figures.{self.location}")
+
+    def arguments(self, runs: int | None, seed: int) -> dict[str, int | None]:
+        """Return those of the two that the function takes."""
+        taken = inspect.signature(self.function).parameters
+        return {name: value for name, value in {"runs": runs, "seed": seed}.items() if name in taken}
 
 
 FIGURES = {

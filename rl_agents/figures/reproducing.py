@@ -1,6 +1,5 @@
 """Making one figure, or many into a folder."""
 
-import inspect
 import io
 import os
 import signal
@@ -68,8 +67,7 @@ def reproduce(name: str, *, runs: int | None = None, seed: int = 0) -> Reproduct
     name = find(name)
     entry, (runs, seed) = FIGURES[name], _checked(runs, seed)
     runs = entry.runs and (runs or entry.runs)
-    wanted = inspect.signature(entry.function).parameters
-    figure, numbers = entry.function(**{k: v for k, v in {"runs": runs, "seed": seed}.items() if k in wanted})
+    figure, numbers = entry.function(**entry.arguments(runs, seed))
     note = _note(runs, entry.book_runs) if runs else ""
     figure.suptitle(heading(name), x=0.01, ha="left", size=13, weight="bold")
     if note:
@@ -98,6 +96,8 @@ def save_figures(
     runs, seed = _checked(runs, seed)
     workers = None if workers is None else whole_number("workers", workers, 1)
     target = Path(folder).expanduser()
+    if target.is_file():
+        raise NotADirectoryError(f"cannot write the figures: {folder} is a file, not a folder")
     target.mkdir(parents=True, exist_ok=True)
     save = partial(_save, folder=target, runs=runs, seed=seed, overwrite=overwrite)
     # A chapter's figures stay in one process, where they share compiled agents and parameter sweeps.
