@@ -79,15 +79,15 @@ class Copies:
             firsts, lasts = model.offsets.take(outcomes), model.offsets[1:].take(outcomes) - 1
             uniforms = self.uniforms.draw(_except(idle, lasts > firsts))
             outcomes = first_above(model.cumulative, firsts, lasts, self.widest, uniforms)
-        # Every index is valid, and "clip" is the quickest mode.
-        self.states = self.next_states.take(outcomes, mode="clip")
-        rewards = model.rewards.take(outcomes, mode="clip")
+        # Every index is valid, and "wrap" is the quickest mode.
+        self.states = self.next_states.take(outcomes, mode="wrap")
+        rewards = model.rewards.take(outcomes, mode="wrap")
         if self.normals:
             rewards = self._vary(rewards, outcomes, actions, idle, self.normals)
         if sensor := model.sensor:
             uniforms = self.uniforms.draw(_except(idle, np.ones(len(actions), dtype=bool)))
             self.sensed = self._sense(actions if len(sensor.after_step) > 1 else 0, self.states, uniforms)
-        return rewards, model.ends.take(outcomes, mode="clip")
+        return rewards, model.ends.take(outcomes, mode="wrap")
 
     def _vary(self, rewards: Floats, outcomes: Ints, actions: Ints, idle: Ints, normals: Streams) -> Floats:
         """Return the rewards with their drift and noise."""

@@ -133,8 +133,9 @@ class TabularVectorEnv(VectorEnv[Any, Any, Any]):
         return self._inner.render()
 
     def close_extras(self, **options: Any) -> None:
-        if isinstance(self._copies, Singles):
-            for env in self._copies.envs:
+        # Gymnasium 1.1 closes even an env whose constructor raised.
+        if isinstance(copies := getattr(self, "_copies", None), Singles):
+            for env in copies.envs:
                 env.close()
 
     def _require_reset(self, what: str) -> None:

@@ -126,13 +126,19 @@ def test_vector_wrappers_see_no_difference(env_id, wrap):
         assert_same_result(ours.step(actions), theirs.step(actions))
 
 
-def test_episode_statistics_as_a_list_of_infos():
-    envs = wrappers.DictInfoToList(wrappers.RecordEpisodeStatistics(gym.make_vec("Cliff-v0", 2)))
+def test_infos_as_a_list():
+    _, infos = wrappers.DictInfoToList(gym.make_vec("StudentMDP-v0", 2)).reset(seed=0)
+    mask = gym.make("StudentMDP-v0").reset(seed=0)[1]["action_mask"].tolist()
+    assert [info["action_mask"].tolist() for info in infos] == [mask, mask]
+
+
+def test_episode_statistics():
+    envs = wrappers.RecordEpisodeStatistics(gym.make_vec("Cliff-v0", 2))
     envs.reset(seed=0)
     for action in [0, *[1] * 11, 2]:
         *_, infos = envs.step([action, 0])
-    assert (infos[0]["episode"]["r"], infos[0]["episode"]["l"]) == (-13, 13)
-    assert "episode" not in infos[1]
+    assert (infos["episode"]["r"][0], infos["episode"]["l"][0]) == (-13, 13)
+    assert infos["_episode"].tolist() == [True, False]
 
 
 def test_loads_nothing_heavy():

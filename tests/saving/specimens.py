@@ -12,6 +12,7 @@ import numpy as np
 
 import rl_agents as rl
 from rl_agents.saving.storage import FORMAT
+from rl_envs import BeliefWrapper
 
 HERE = Path(__file__).parent
 
@@ -67,12 +68,17 @@ SPECIMENS = {kind.__name__: (walk, kind) for kind in rl.LEARNERS} | {
     "offline": (walk, partial(rl.TDLambda, offline=True)),
     "drifting": (made("Bandit-v0", drift=0.1), rl.UCB),
     "hidden": (made("POMDPGrid-v0", max_episode_steps=9), rl.Sarsa),
-    "toy-text": (partial(gym.make, "FrozenLake-v1"), rl.QLearning),
+    # The chances on the slippery lake differ in their last bit between releases of Gymnasium.
+    "toy-text": (partial(gym.make, "FrozenLake-v1", is_slippery=False), rl.QLearning),
     "own": (walk, Hoarder),
 }
 # In these envs no episode can be taken up in its middle.
 OPAQUE_SPECIMENS = {
     "tuples": (partial(gym.make, "Blackjack-v1"), rl.MonteCarloControl),
+    "beliefs": (
+        lambda: BeliefWrapper(gym.make("Tiger-v0", max_episode_steps=9)),
+        partial(rl.LinearSarsaLambda, features=rl.TileCoding(2, 3)),
+    ),
     "tiles": (
         partial(gym.make, "MountainCar-v0", max_episode_steps=9),
         partial(rl.LinearSarsaLambda, features=rl.TileCoding(2, 3)),

@@ -90,6 +90,11 @@ def is_taken(path, env, compiled=False):
         agent = rl.load(path, env)
     except (rl.LoadError, rl.MismatchError):
         return False
+    # NumPy would take a negative index, but compiled code would not.
+    for part in (agent, *(value for value in vars(agent).values() if isinstance(value, rl.Part))):
+        for name in set(vars(part)) - {"groups"}:
+            table = getattr(part, name)
+            assert not (isinstance(table, np.ndarray) and table.dtype.kind == "i" and (table < 0).any()), name
     if all(getattr(agent, name, 0) < 100 for name in EFFORTS):
         # Compiled code too carries on through an overflow, until the check for divergence.
         with np.errstate(all="ignore"), suppress(rl.DivergenceError, rl.MismatchError):
@@ -121,7 +126,10 @@ def count_taken(name, path, attempts, compiled=False):
     for _ in range(attempts):
         document, arrays = json.loads(json.dumps(original)), dict(tables)
         for _ in range(rng.choice([1, 1, 2])):
-            change_document(document, rng) if rng.random() < 0.5 else change_array(arrays, rng)
+            if rng.random() < 0.5:
+                change_document(document, rng)
+            else:
+                change_array(arrays, rng)
         archive.write(path, document, arrays)
         if is_taken(path, env, compiled):
             # Only an env that was never used moves to the bookmark.
@@ -138,7 +146,7 @@ def test_changed_contents_in_the_compiled_loop(path):
     assert count_taken("SarsaLambda", path, 100 * ROUNDS, compiled=None) > 0
 
 
-def setting(name, value):
+def changing(name, value):
     def edit(agent):
         *owners, last = name.split(".")
         for owner in owners:
@@ -151,20 +159,20 @@ def setting(name, value):
 @pytest.mark.parametrize(
     ("name", "edit", "message"),
     [
-        ("Sarsa", setting("state", 16), "agent.state must be a whole number from 0 to 15"),
-        ("Sarsa", setting("gamma", 2.0), r"agent.gamma must be in \[0, 1\]"),
-        ("Sarsa", setting("choose", 1), "hides a member"),
-        ("Sarsa", setting("bookmark", lambda a: a.bookmark._replace(position=[16, 0])), "agent.bookmark"),
-        ("NStepTD", setting("n", 4.0), "agent.n must be of type int"),
-        ("NStepTD", setting("episode.length", 1000), "fit in the room"),
-        ("MonteCarloES", setting("pair_times", lambda agent: agent.visits), "must not share memory"),
-        ("SarsaLambda", setting("eligibility", rl.Traces(65)), "each entry must have a trace"),
-        ("SarsaLambda", setting("eligibility.count", 64), "each live key must know its place"),
-        ("TDLambda", setting("visited", lambda agent: agent.eligibility), "must not share memory"),
-        ("DynaQ", setting("model.n_seen", 16), "n_seen must count"),
-        ("DynaQ", setting("model.known", np.zeros((16, 4), dtype=bool)), "n_tried must count"),
-        ("MCTS", setting("simulator.time_limit", 5), "time_limit must be 4"),
-        ("MCTS", setting("simulator.offsets", np.zeros(65, dtype=np.int64)), "each pair must have outcomes"),
+        ("Sarsa", changing("state", 16), "agent.state must be a whole number from 0 to 15"),
+        ("Sarsa", changing("gamma", 2.0), r"agent.gamma must be in \[0, 1\]"),
+        ("Sarsa", changing("choose", 1), "hides a member"),
+        ("Sarsa", changing("bookmark", lambda a: a.bookmark._replace(position=[16, 0])), "agent.bookmark"),
+        ("NStepTD", changing("n", 4.0), "agent.n must be of type int"),
+        ("NStepTD", changing("episode.length", 1000), "fit in the room"),
+        ("MonteCarloES", changing("pair_times", lambda agent: agent.visits), "must not share memory"),
+        ("SarsaLambda", changing("eligibility", rl.Traces(65)), "each entry must have a trace"),
+        ("SarsaLambda", changing("eligibility.count", 64), "each live key must know its place"),
+        ("TDLambda", changing("visited", lambda agent: agent.eligibility), "must not share memory"),
+        ("DynaQ", changing("model.n_seen", 16), "n_seen must count"),
+        ("DynaQ", changing("model.known", np.zeros((16, 4), dtype=bool)), "n_tried must count"),
+        ("MCTS", changing("simulator.time_limit", 5), "time_limit must be 4"),
+        ("MCTS", changing("simulator.offsets", np.zeros(65, dtype=np.int64)), "each pair must have outcomes"),
     ],
 )
 def test_what_would_reach_past_an_array_is_named(name, edit, message, path):
@@ -174,6 +182,14 @@ def test_what_would_reach_past_an_array_is_named(name, edit, message, path):
     archive.write(path, {"format": FORMAT, "agent": tree}, arrays)
     with pytest.raises(rl.LoadError, match=message):
         rl.load(path)
+
+
+def test_a_hidden_state_that_the_env_lacks(path):
+    agent, env = trained("hidden")
+    agent.bookmark.position[0] = env.unwrapped.model.n_states
+    agent.save(path)
+    with pytest.raises(rl.MismatchError, match="a state that the env does not have"):
+        rl.load(path, env)
 
 
 def test_a_users_agent_is_stopped_by_bounds_checks(path):
