@@ -123,7 +123,7 @@ class Method:
         except (MismatchError, ModelError) as error:
             return str(error)
         except ValueError as error:
-            # With no settings to blame, the defaults do not suit the problem, as when it needs too many tiles.
+            # With no settings to blame, the defaults do not suit the problem, as with too many tiles.
             if self.settings:
                 raise
             return str(error)

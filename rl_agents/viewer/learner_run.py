@@ -48,7 +48,7 @@ class LearnerRun(AgentRun):
         return max(min(self.step_limit, by_episodes), self.steps + 1)
 
     @property
-    def is_compiling(self) -> bool:  # type: ignore[override]
+    def is_compiling(self) -> bool:
         return self._compilation is not None and not self._compilation.done()
 
     @property

@@ -42,7 +42,6 @@ class Run:
     tick = "step"
     has_more_updates = False
     """Whether the last step made several updates, for `browse` to turn through."""
-    is_compiling = False
 
     def __init__(self, setup: Setup, entry: Entry, env: Env, method: Any) -> None:
         self.setup, self.stage, self.entry, self.method = setup, setup.stage, entry, method
@@ -66,6 +65,10 @@ class Run:
 
     def step(self) -> None:
         """Take one step, and keep its numbers."""
+
+    @property
+    def is_compiling(self) -> bool:
+        return False
 
     def story_speed(self) -> float:
         return 0.0

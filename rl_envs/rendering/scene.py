@@ -151,6 +151,6 @@ class Scene:
 
 
 def stretched(width: float, height: float, least_height: float) -> tuple[float, float]:
-    """Return a size in the shape of the room, for charts: stretching them spares their words the shrinking."""
+    """Return a size in the shape of the room. A chart that stretches need not shrink its words."""
     growth = max(least_height / height, 1)
     return width * growth, min(height, 0.8 * width) * growth

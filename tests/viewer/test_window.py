@@ -62,7 +62,7 @@ class Desk:
     def __init__(self, process, folder, env):
         self.process, self.folder, self.env = process, folder, env
         self.wait(lambda seen: True)
-        self.window = self.do("search", "--sync", "--name", "rl-course").split()[0]
+        self.window = self.do("search", "--sync", "--onlyvisible", "--pid", process.pid).split()[0]
         self.do("windowfocus", "--sync", self.window)
 
     def do(self, *words):
@@ -90,7 +90,7 @@ def desk(display, folder, root, *arguments):
         yield Desk(process, folder, env)
 
 
-def test_pause_step_steer_edit_resize_and_close(display, tmp_path, request):
+def test_pause_step_steer_edit_resize_hurry_and_close(display, tmp_path, request):
     with desk(display, tmp_path, request.config.rootpath, "watch", '{"speed": 5}') as user:
         user.wait(lambda seen: seen["steps"] > 0)
         user.do("key", "space")
@@ -105,7 +105,9 @@ def test_pause_step_steer_edit_resize_and_close(display, tmp_path, request):
         user.do("windowsize", user.window, 900, 700)
         user.click(*user.wait(lambda seen: seen["width"] == 900)["cell"])
         user.wait(lambda seen: seen["optimum"] == -15)
-        user.do("key", "s", "s")
+        user.do("key", "f")
+        user.wait(lambda seen: seen["steps"] > 2_000_000)
+        user.do("key", "space", "s", "s")
         steps = user.wait(lambda seen: seen["shots"] == 2)["steps"]
         user.do("key", "Escape")
         assert user.process.communicate(timeout=60)[0].split() == ["1.0", str(steps)]

@@ -32,7 +32,7 @@ def scale_for(size: tuple[int, int], panels: int) -> float:
 def arrange(
     area: FRect, panels: int, scene: tuple[int, int], controls: float | None, equation: float
 ) -> Layout:
-    """Divide `area` among the panels, a chart, and controls that are `controls` high. None leaves both out."""
+    """Divide `area` among the panels, a chart, and controls `controls` high. None leaves out both."""
     options = [
         Layout(_grid(main, panels, columns, equation), chart, knobs)
         for main, chart, knobs in ([(area, None, None)] if controls is None else _divisions(area, controls))
