@@ -4,7 +4,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from rl_agents.learning import Schedule
+import numpy as np
+
+from rl_agents.learning import Agent, Schedule
 from rl_agents.planning import BeliefAgent
 from rl_agents.spaces import Env
 from rl_agents.training import History
@@ -69,6 +71,13 @@ class AgentRun(Run):
         self.env = self.stage.new_env()
         self.moment = None
         self.rescore()
+        if isinstance(agent := self.method, Agent) and len(agent.starts) and self.stage.model:
+            # A new wall is no place to start. An agent that started anywhere starts in opened cells too.
+            is_anywhere = np.array_equal(agent.starts, np.flatnonzero(~agent.terminal))
+            agent.terminal = self.stage.model.terminal
+            agent.starts = (
+                "all" if is_anywhere else agent.starts[~agent.terminal[agent.starts]].tolist() or None
+            )
 
     def fresh_seed(self) -> int | None:
         """Return a seed for an edited env, so that the same clicks give the same run."""

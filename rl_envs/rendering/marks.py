@@ -21,7 +21,7 @@ def draw_token(canvas: Canvas, centre: Point, radius: float, hollow: bool = Fals
     rim = max(radius * 0.14, 1.5 / canvas.scale)
     if hollow:
         canvas.disc(centre, radius, theme.PAPER)
-        canvas.disc(centre, radius, theme.AGENT, max(radius * 0.17, 3 / canvas.scale))
+        canvas.disc(centre, radius, theme.AGENT, max(radius * 0.13, 2.5 / canvas.scale))
     else:
         canvas.disc(centre, radius + rim, theme.PAPER)
         canvas.disc(centre, radius, theme.AGENT)

@@ -50,5 +50,7 @@ def measure() -> Iterator[Row]:
         frames, steps = rates(env, "q-learning", "full")
         agent = QLearning(env, seed=0)
         (seconds,) = best_times(lambda: train(agent, env, steps=TRAIN_STEPS, progress=False), repeats=3)  # noqa: B023
-        yield Row(f"Q-learning watched at full speed, {name}", steps, "steps/s", "train", TRAIN_STEPS / seconds)
+        yield Row(
+            f"Q-learning watched at full speed, {name}", steps, "steps/s", "train", TRAIN_STEPS / seconds
+        )
         yield Row(f"window at full speed, {name}", frames, "frames/s")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from rl_envs import TabularModel
-from rl_envs.rendering import Canvas, Overlay, Snapshot, canvas, figure, scene_for, theme
+from rl_envs.rendering import Canvas, Chart, Overlay, Snapshot, canvas, figure, scene_for, theme
 from rl_envs.rendering.board import Board
 from rl_envs.rendering.fonts import fits
 from rl_envs.rendering.scales import Scale
@@ -201,6 +201,21 @@ def test_the_student_graph_gives_probabilities_rewards_and_values(written):
     words = [words for words, _ in written]
     assert {"Study  +10", "Pub  +1", "0.2", "q = 9.4"} <= set(words)
     assert words.count("0.4") == 2
+
+
+def test_a_curve_is_cut_where_it_leaves_the_chart():
+    surface = pygame.Surface((120, 120))
+    chart = Chart(Canvas(surface), pygame.FRect(10, 10, 100, 100), (0, 10), (0, 1))
+    chart.curve([0, 4, 10], [-1, -1, 1], theme.PAPER, dots=3)
+    # The line from (4, −1) to (10, 1) comes in at x = 7.
+    xs = np.nonzero(pygame.surfarray.array3d(surface).any(axis=2))[0]
+    assert xs.min() == pytest.approx(80, abs=3)
+
+
+def test_a_map_as_text_reads_as_it_was_written():
+    env = gym.make("Gridworld-v0", layout="S.#P\n.C.G", render_mode="ansi")
+    env.reset(seed=0)
+    assert env.render().replace(" ", "") == "@.#P\n.C.G\n"
 
 
 def test_a_users_names_stay_text_and_keep_their_place(written):

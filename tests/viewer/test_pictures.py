@@ -16,7 +16,7 @@ from PIL import Image
 from rl_agents import MismatchError, ValueIteration, methods_for, play, watch
 from rl_agents.viewer import screen
 from rl_envs import IDS, TabularModel
-from rl_envs.rendering import canvas
+from rl_envs.rendering import canvas, theme
 from tests.viewer.support import classroom, commands, drawn, press, take
 
 import pygame  # isort: skip
@@ -65,10 +65,10 @@ def test_each_key_for_an_overlay_or_a_chart_changes_the_picture():
     seen = {pixels(room)[:, :600].tobytes()}
     keys = [key for command in commands(room) for key in command.keys if key in tuple("vqprtnx")]
     assert set(keys) >= set("vqptnx")
-    for key in [*keys, "c", "c"]:
+    for key in [*keys, "c", "c", "z"]:
         press(room, key)
         seen.add(pixels(room)[:, :600].tobytes())
-    assert len(seen) == len(keys) + 3
+    assert len(seen) == len(keys) + 4
 
 
 @pytest.mark.parametrize(
@@ -78,6 +78,7 @@ def test_each_key_for_an_overlay_or_a_chart_changes_the_picture():
         ("Cliff-v0", "n-step-sarsa", "double-q-learning", "q-lambda"),
         ("Maze-v0", "policy-iteration", "policy-evaluation", "mc-control", "dyna-q"),
         ("CourseBlackjack-v0", "off-policy-mc-control"),
+        (gym.make("CarRental-v0", max_cars=5), "policy-iteration", "value-iteration"),
     ],
 )
 @pytest.mark.parametrize("size", [(1280, 720), (1024, 768)])
@@ -128,6 +129,11 @@ def test_with_no_screen_it_writes_a_png_and_overwrites_nothing(tmp_path, capsys)
     assert opened(result.files[0]).size == (1280, 720)
     assert (tmp_path / "cliff-v0.png").read_text() == "mine"
     assert min(len(history.returns) for history in result.histories.values()) > 500
+    # Each half holds a route, and Sarsa's keeps farther from the cliff.
+    is_route = (np.array(opened(result.files[0]).convert("RGB")) == theme.ROUTE).all(axis=2)
+    sarsa, q_learning = (np.argwhere(half) for half in np.hsplit(is_route, 2))
+    assert min(np.ptp(sarsa[:, 1]), np.ptp(q_learning[:, 1])) > 500
+    assert sarsa[:, 0].min() < q_learning[:, 0].min()
 
 
 def test_a_gif_moves_and_reaches_the_limit(tmp_path):

@@ -24,7 +24,9 @@ from rl_agents import (
 )
 from rl_agents.viewer.curves import KEPT_EPISODES, Curve, Log
 from rl_agents.viewer.screen.panel import verdict
+from rl_agents.viewer.screen.plot import charts_of
 from rl_agents.viewer.tables import greedy_route
+from rl_envs import TabularModel
 from rl_envs.layouts import Cell
 from tests.support import assert_same_agent
 from tests.viewer.support import ALPHA, EPSILON, GAMMA, classroom, drawn, press, take
@@ -56,6 +58,24 @@ def test_a_watched_run_is_the_run_of_train_whatever_the_speeds(threaded):
     assert_same_agent(run.method, agent)
     np.testing.assert_array_equal(run.log.history().returns, history.returns)
     assert run._costs[1] > 0, "no stretch was compiled"
+
+
+def test_the_counts_on_screen_include_compiled_steps():
+    # In so large a maze the first episode outlasts the run, at a cost of 1 a step.
+    room = finish(classroom(gym.make("Maze-v0", size=41), "q-learning", steps=3_000, speed="full"))
+    (run,) = room.runs
+    assert (run.episodes, run.env.unwrapped.snapshot().n_steps < 3_000) == (0, True)
+    assert (run.snapshot().n_steps, run.snapshot().total_reward) == (3_000, -3_000)
+    (run,) = finish(classroom("Bandit-v0", "q-learning", steps=20_000, speed="full")).runs
+    assert run.env.unwrapped.snapshot().pulls.sum() < run.snapshot().pulls.sum() == 20_000
+
+
+def test_a_task_that_never_ends_is_charted_by_step():
+    model = TabularModel.from_arrays(np.full((2, 2, 2), 0.5), [[0.0, 1.0], [1.0, 0.0]], gamma=0.5)
+    room = take(classroom(model, "q-learning"), 300)
+    (run,) = room.runs
+    assert (run.progress(), charts_of(room)) == ("300 steps", ["value", "error"])
+    assert (run.curves["value"].end, run.score.optimum) == (300, pytest.approx(2))
 
 
 @pytest.mark.parametrize(
@@ -180,6 +200,16 @@ def test_a_learner_adapts_to_an_edit():
     assert run.score.value == pytest.approx(-13)
     room.edit((2, 5), Cell.CLIFF)
     assert take(room, 6_000).runs[0].score.value == pytest.approx(-15)
+
+
+def test_exploring_starts_follow_the_walls():
+    room = take(classroom("Maze-v0", "mc-es"), 5)
+    agent = room.runs[0].method
+    before = set(agent.starts.tolist())
+    room.edit((5, 1), Cell.WALL)
+    room.edit((2, 2), Cell.WALL)
+    assert set(agent.starts.tolist()) == before - {5 * 8 + 1} | {2 * 8 + 2}
+    assert take(room, 5).runs[0].steps == 10
 
 
 def test_an_edit_with_no_answer_is_a_message_until_it_is_undone():

@@ -94,7 +94,7 @@ class GridScene(Scene):
         if snapshot.state is not None and snapshot.state < self.layout.cells.size:
             cell = divmod(snapshot.state, board.columns)
             hollow = bool(self.ground.free[cell]) and busy and board.side >= 24
-            radius = 0.17 if overlay.numbers_each_move else 0.36 if hollow else 0.3
+            radius = 0.17 if overlay.numbers_each_move else 0.44 if hollow else 0.3
             marks.draw_token(board, middle(cell), radius, hollow)
         overlay.annotate()
         return scales
