@@ -196,7 +196,7 @@ def _plain(name: str) -> str:
 
 
 def _ends_at_once(env: Env) -> bool:
-    model = getattr(env.unwrapped, "model", None)
+    model: Any = getattr(env.unwrapped, "model", None)
     # An env that tells nothing of itself may be someone's own bandit.
     return bool(model.ends.all()) if hasattr(model, "ends") else env.spec is None
 

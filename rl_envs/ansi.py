@@ -8,19 +8,12 @@ import numpy as np
 from rl_envs import layouts
 from rl_envs.dealing import deal, describe
 from rl_envs.layouts import Cell
+from rl_envs.maps import GRID_SYMBOLS
 from rl_envs.model import TabularModel
 from rl_envs.snapshot import Snapshot
 from rl_envs.wording import figure, one_line, status
 
-_SYMBOLS = {
-    Cell.OPEN: ".",
-    Cell.WALL: "#",
-    Cell.START: "S",
-    Cell.GOAL: "G",
-    Cell.PIT: "P",
-    Cell.CLIFF: "C",
-    Cell.EXIT: "E",
-}
+_SYMBOLS = {cell: symbol for symbol, cell in GRID_SYMBOLS.items()}
 _MOST_LISTED = 8
 _BAR = 40
 
@@ -39,8 +32,8 @@ def text_frame(model: TabularModel, snapshot: Snapshot) -> str:
     return "".join(one_line(line) + "\n" for line in lines if line)
 
 
-def _map(cells: layouts.Cells, agent: Any) -> Iterator[str]:
-    symbols = np.array([_SYMBOLS[cell] for cell in Cell])[cells]
+def _map(cells: layouts.Cells, agent: Any, goal: str = "G") -> Iterator[str]:
+    symbols = np.array([goal if cell == Cell.GOAL else _SYMBOLS[cell] for cell in Cell])[cells]
     if agent is not None:
         symbols[agent] = "@"
     return map(" ".join, symbols.tolist())
@@ -58,7 +51,7 @@ def _grid(model: TabularModel, snapshot: Snapshot) -> Iterator[str]:
 def _racetrack(model: TabularModel, snapshot: Snapshot) -> Iterator[str]:
     layout, state = model.layout, snapshot.state
     car = None if state is None or state >= len(layout.cars) else layout.cars[state].tolist()
-    yield from _map(layout.cells, car and tuple(car[:2]))
+    yield from _map(layout.cells, car and tuple(car[:2]), goal="F")
     if car:
         yield f"speed: {car[2]} up, {car[3]} right"
 

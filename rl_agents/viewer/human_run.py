@@ -25,12 +25,19 @@ from rl_agents.viewer.probe import Moment, probing
 from rl_agents.viewer.run import Setup
 from rl_agents.viewer.scores import Score
 from rl_agents.viewer.tables import Tables
+from rl_envs.arrays import Bools
 
 _SAMPLERS = (OffPolicyMonteCarloControl, OffPolicyMonteCarloPrediction, OffPolicyMonteCarloQPrediction)
 
 
 class HumanRun(AgentRun):
     """`method` is None if nobody learns."""
+
+    has_ended: bool
+    legal: Bools
+    _first_action: int
+    _waiting: Any
+    """The result of the last step, while the rule waits for the player's next action."""
 
     def __init__(self, setup: Setup, entry: Entry, env: Env, method: Any) -> None:
         super().__init__(setup, entry, env, method)
@@ -106,7 +113,7 @@ class HumanRun(AgentRun):
     def _begin(self, seed: int | None) -> None:
         self._start = self.env.reset(seed=seed)
         self._rewards: list[float] = []
-        self._waiting: Any = None
+        self._waiting = None
         self._first_action, self.has_ended = 0, False
         self._note_mask(self._start[1])
 

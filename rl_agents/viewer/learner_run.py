@@ -26,6 +26,8 @@ _PAIRS_IF_UNKNOWN = 200
 
 
 class LearnerRun(AgentRun):
+    _compilation: Future[str | None] | None
+
     def __init__(self, setup: Setup, entry: Entry, env: Env, method: Any) -> None:
         super().__init__(setup, entry, env, method)
         self._new_trainer(setup.seed)
@@ -119,7 +121,7 @@ class LearnerRun(AgentRun):
 
     def _new_trainer(self, seed: int | None) -> None:
         self.trainer = Trainer(self.method, self.env, seed=seed)
-        self._compilation: Future[str | None] | None = None
+        self._compilation = None
 
     def _stretch(self, most: float, seconds: float, episodes: int | None = None) -> None:
         is_ready = self._compilation is not None and not self.is_compiling and self.why_plain is None

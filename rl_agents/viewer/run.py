@@ -56,6 +56,7 @@ class Run:
         self.owed = 0.0
         """Steps that the clock has granted and the run has not taken."""
         self._tables, self._next_read_at = Tables(), 0.0
+        self._is_unread = self._is_unscored = True
         self.rescore()
 
     # What a subclass fills in.
@@ -69,6 +70,11 @@ class Run:
     @property
     def is_compiling(self) -> bool:
         return False
+
+    @property
+    def why_plain(self) -> str | None:
+        """Why the run could not be compiled, if that was tried."""
+        return None
 
     def story_speed(self) -> float:
         return 0.0

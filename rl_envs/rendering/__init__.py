@@ -20,8 +20,9 @@ Snapshots
     `Snapshot(state, steps=(Step(...), ...))` can be made by hand, and None shows the problem alone.
 
 Overlays
-    Any mix of `v`, `q`, `policy`, `traces`, `visits`, `error`, `true_v`, `true_q` and `highlight`; see
-    `Overlay`. On a map, the first of values, belief, error and visits fills the cells, and the others take a
+    Any mix of `v`, `q`, `policy`, `traces`, `visits`, `error`, `true_v`, `true_q`, `highlight` and
+    `route`; see `Overlay`.
+    On a map, the first of values, belief, error and visits fills the cells, and the others take a
     corner each. Numbers, and then arrows, drop out as cells get small. Pass `true_v` or `value_range` to hold
     the colours still while values change, and `per_observation=True` for a memoryless learner on a POMDP.
 

@@ -8,6 +8,6 @@ from pygame import FRect
 
 class Hit(NamedTuple):
     area: FRect
-    act: Callable[[float], object]
-    """Takes the mouse's x, in units."""
+    act: Callable[..., object]
+    """If it `drags`, it is given the mouse's x, in units."""
     drags: bool = False

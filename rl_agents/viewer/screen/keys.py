@@ -1,6 +1,6 @@
 """What each key does. The list on screen and the keyboard both read this one table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -29,12 +29,18 @@ _OVERLAYS = {
 
 
 class Command(NamedTuple):
-    keys: dict[str, Callable[[], object]]
-    """By pygame's names, after "shift+" if that is held. A click does what the first does."""
+    keys: Mapping[str, Callable[[], object]]
+    """By pygame's names, after "shift+" if that is held."""
     label: str = ""
     """The keys as they are listed. Without one, the command is not listed."""
     words: str = ""
     is_on: bool = False
+
+    @property
+    def click(self) -> Callable[[], object] | None:
+        """What a click on it does, unless its keys do different things."""
+        acts = set(self.keys.values())
+        return acts.pop() if len(acts) == 1 else None
 
 
 def commands_of(
@@ -51,9 +57,8 @@ def commands_of(
             for up in (True, False)
             for k in knobs
         }
-        found.append(Command(keys))
         letters, symbols = " ".join(k.key.upper() for k in knobs), " ".join(k.symbol for k in knobs)
-        found.append(Command({}, letters, f"raise {symbols} (Shift: lower)"))
+        found.append(Command(keys, letters, f"raise {symbols} (Shift: lower)"))
     if len(room.runs) > 1:
         found.append(Command({"tab": room.select_next}, "Tab", "steer one", room.selected is not None))
     if room.can_restart:
@@ -96,8 +101,8 @@ def draw_keys(canvas: Canvas, corner: tuple[float, float], placed: list[tuple[Co
             theme.INK if command.is_on else theme.MUTED,
             anchor="midleft",
         )
-        if act := next(iter(command.keys.values()), None):
-            hits.append(Hit(area, lambda _, act=act: act()))  # type: ignore[misc]
+        if command.click:
+            hits.append(Hit(area, command.click))
     return hits
 
 
@@ -108,7 +113,7 @@ def _transport(room: Classroom) -> list[Command]:
         Command({"space": room.toggle_pause}, "Space", "pause", room.paused),
         Command({"right": room.step}, "→", f"one {ticks}"),
         Command({"return": room.step_episode, "enter": room.step_episode}, "Enter", f"one {units}"),
-        Command({**speeds}, "↑↓", "speed"),
+        Command(speeds, "↑↓", "speed"),
         Command({"f": room.toggle_full_speed}, "F", "full speed", room.is_at_full_speed),
     ]
 
@@ -118,11 +123,11 @@ def _moves(run: HumanRun) -> list[Command]:
     direct |= {f"[{key}]": act for key, act in direct.items() if key.isdigit()}
     take = partial(run.take, run.chosen)
     words = "next episode" if run.has_ended and not run.stage.is_bandit else "take"
-    found = [Command({**direct}), Command({"return": take, "space": take, "enter": take}, "Enter", words)]
+    found = [Command(direct), Command({"return": take, "space": take, "enter": take}, "Enter", words)]
     if not direct.keys() & {"left", "right", "up", "down"}:
         jumps = {"right": 1, "left": -1, "down": 2, "up": -2, "page down": 12, "page up": -12}
         cursor = {key: partial(run.move_cursor, jump) for key, jump in jumps.items()}
-        found.insert(0, Command({**cursor}, "←→↑↓", "choose an action"))
+        found.insert(0, Command(cursor, "←→↑↓", "choose an action"))
     return found
 
 

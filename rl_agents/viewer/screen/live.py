@@ -20,6 +20,7 @@ from rl_envs.rendering import Window
 _FRAME, _IDLE_FRAME, _LONGEST_TICK = 1 / 60, 1 / 8, 0.25
 _WORK_SECONDS, _WORK_SECONDS_AT_FULL_SPEED = 0.025, 0.06
 _BRUSHES = {pygame.BUTTON_LEFT: Cell.WALL, pygame.BUTTON_RIGHT: Cell.CLIFF}
+_SYSTEM_KEYS = pygame.KMOD_CTRL | pygame.KMOD_ALT | pygame.KMOD_GUI
 _SMALLEST = (640, 360)
 
 
@@ -71,9 +72,7 @@ class Live:
         return commands_of(self.room, self.picture.scene, self.screenshot, self.window.close)
 
     def handle(self, event: pygame.event.Event) -> None:
-        if event.type == pygame.KEYDOWN and not event.mod & (
-            pygame.KMOD_CTRL | pygame.KMOD_ALT | pygame.KMOD_GUI
-        ):
+        if event.type == pygame.KEYDOWN and not event.mod & _SYSTEM_KEYS:
             acts = {key: act for command in self.commands() for key, act in command.keys.items()}
             name = pygame.key.name(event.key)
             if act := (event.mod & pygame.KMOD_SHIFT and acts.get(f"shift+{name}")) or acts.get(name):
@@ -103,8 +102,11 @@ class Live:
         x, y = (value / self.picture.scale for value in pixel)
         hit = next((hit for hit in self.picture.hits if hit.area.collidepoint(x, y)), None)
         if hit and button == pygame.BUTTON_LEFT:
-            self._dragged = hit if hit.drags else None
-            hit.act(x)
+            if hit.drags:
+                self._dragged = hit
+                self._drag(pixel)
+            else:
+                hit.act()
         elif self.room.stage.is_editable and (cell := self.picture.cell_at(pixel)):
             self._brush = _BRUSHES[button], self.room.stage.cell(cell)
             self._drag(pixel)

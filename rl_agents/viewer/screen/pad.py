@@ -1,5 +1,7 @@
 """A player's actions: their keys, and a button for each."""
 
+from functools import partial
+
 from pygame import FRect
 
 from rl_agents.viewer.human_run import HumanRun
@@ -29,7 +31,7 @@ def action_keys(stage: Stage) -> dict[int, tuple[str, str]]:
     if len(others) <= 10:
         # An arm called 3 is on key 3.
         first = 0 if all(stage.action_names[a].split(" ")[-1] == str(n) for n, a in enumerate(others)) else 1
-        keys |= {action: (str(place % 10),) * 2 for place, action in enumerate(others, first)}  # type: ignore[misc]
+        keys |= {action: (str(place % 10),) * 2 for place, action in enumerate(others, first)}
     return keys
 
 
@@ -56,5 +58,5 @@ def draw_pad(canvas: Canvas, area: FRect, run: HumanRun) -> list[Hit]:
         if action in keys:
             x += canvas.text(keys[action][1], (x, button.centery), 15, ink, anchor="midleft", bold=True) + 8
         canvas.text(names[action], (x, button.centery), 15, ink, anchor="midleft", width=button.right - x - 4)
-        hits.append(Hit(button, lambda _, action=action: run.take(action)))  # type: ignore[misc]
+        hits.append(Hit(button, partial(run.take, action)))
     return hits

@@ -11,6 +11,7 @@ from pygame import FRect
 
 from rl_agents.learning import GradientBandit
 from rl_agents.planning import BeliefAgent, ModifiedPolicyIteration, PolicyIteration
+from rl_agents.viewer.agent_run import AgentRun
 from rl_agents.viewer.classroom import Classroom
 from rl_agents.viewer.equations import DOT, Equation, number, rule_of
 from rl_agents.viewer.run import Run
@@ -76,7 +77,7 @@ def draw_panel(
     wants_own_picture = scene is None or (
         not room.stage.is_ours and (not room.overlays or run.method is None)
     )
-    if not (wants_own_picture and _draw_own_picture(canvas, place, run)):
+    if not (wants_own_picture and _draw_own_picture(canvas, place, run, room.playing)):
         if scene is None:
             paragraph(
                 canvas, "This env has no model and no picture of its own.", areas.scene, 18, theme.MUTED
@@ -99,8 +100,8 @@ def verdict(run: Run) -> tuple[str, str, Colour]:
     beside = "" if math.isnan(score.optimum) else f"{bound} {number(score.optimum)}"
     if tables.only_predicts and not math.isnan(score.error):
         return f"RMS error {number(score.error)}", f"true start value {number(score.value)}", theme.INK
-    if isinstance(run.method, BeliefAgent):
-        return f"expects {number(run.expectation)}", beside, theme.INK  # type: ignore[attr-defined]
+    if isinstance(run, AgentRun) and isinstance(run.method, BeliefAgent):
+        return f"expects {number(run.expectation)}", beside, theme.INK
     if math.isnan(score.value):
         return "", beside, theme.INK
     has_own_policy = tables.only_predicts or isinstance(run.method, _WITH_OWN_POLICY)
@@ -151,9 +152,9 @@ def _draw_equation(canvas: Canvas, area: FRect, run: Run, equation: Equation) ->
     canvas.text(context, (x, area.top + 62), 14, theme.MUTED, width=width)
 
 
-def _draw_own_picture(canvas: Canvas, place: pygame.Rect, run: Run) -> bool:
+def _draw_own_picture(canvas: Canvas, place: pygame.Rect, run: Run, is_playing: bool) -> bool:
     """Draw the frame that someone else's env renders, and return whether it has one."""
-    if run.env.unwrapped.render_mode != "rgb_array" or not (run.steps or hasattr(run, "legal")):
+    if run.env.unwrapped.render_mode != "rgb_array" or not (run.steps or is_playing):
         return False
     frame: Any = run.env.unwrapped.render()
     if frame is None or min(place.size) < 1:

@@ -9,7 +9,6 @@ from pygame import FRect
 from rl_agents.viewer.classroom import Classroom
 from rl_agents.viewer.equations import DOT, number
 from rl_agents.viewer.human_run import HumanRun
-from rl_agents.viewer.learner_run import LearnerRun
 from rl_agents.viewer.screen import keys, layout, pad, sliders
 from rl_agents.viewer.screen.hits import Hit
 from rl_agents.viewer.screen.panel import draw_panel, shared_range
@@ -119,18 +118,15 @@ class Picture:
 
     def _status(self) -> str:
         room = self.room
-        if room.playing or room.paused or room.is_over:
-            return "" if room.playing else "paused" if room.paused and not room.is_over else "finished"
-        learners = [run for run in room.runs if isinstance(run, LearnerRun)]
+        if room.playing:
+            return ""
+        if room.paused or room.is_over:
+            return "finished" if room.is_over else "paused"
         rate = room.steps_a_second if room.present_speed > 1_000 else room.present_speed
-        words = (
-            f"{figure(rate, 2)} {room.runs[0].tick}s a second"
-            if rate != 1
-            else f"1 {room.runs[0].tick} a second"
-        )
-        if any(run.is_compiling for run in learners):
+        words = f"{figure(rate, 2)} {room.runs[0].tick}{'' if rate == 1 else 's'} a second"
+        if any(run.is_compiling for run in room.runs):
             return f"compiling …{DOT}{words}"
-        return f"plain Python{DOT}{words}" if any(run.why_plain for run in learners) else words
+        return f"plain Python{DOT}{words}" if any(run.why_plain for run in room.runs) else words
 
     def _describe(self, mouse: tuple[int, int]) -> str:
         model = self.room.stage.model
