@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
+from rl_agents.errors import MismatchError
 from rl_agents.training.coupling import Coupling
 from rl_agents.training.ledger import Ledger
 
@@ -46,6 +47,8 @@ def resume(
         env.reset()
         env.np_random.bit_generator.state = bookmark.generator
         if coupling and bookmark.position:
+            if not 0 <= bookmark.position[0] < coupling.model.n_states:
+                raise MismatchError("this agent stopped in a state that the env does not have")
             coupling.position = bookmark.position[0], bookmark.position[1]
         if bookmark.drifted_means and ledger.means.flags.writeable:
             ledger.means[:] = bookmark.drifted_means

@@ -11,6 +11,7 @@ import os
 import random
 from contextlib import suppress
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
@@ -190,6 +191,8 @@ def test_a_hidden_state_that_the_env_lacks(path):
     agent.save(path)
     with pytest.raises(rl.MismatchError, match="a state that the env does not have"):
         rl.load(path, env)
+    with pytest.raises(rl.MismatchError, match="a state that the env does not have"):
+        rl.train(rl.load(path), gym.make(env.spec), steps=1)
 
 
 def test_a_users_agent_is_stopped_by_bounds_checks(path):
