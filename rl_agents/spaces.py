@@ -30,8 +30,9 @@ class Numbering:
 
     @classmethod
     def of(cls, space: gym.Space[Any]) -> "Numbering":
-        components = _components(space)
-        sizes, firsts = zip(*components, strict=True)
+        if isinstance(space, spaces.Discrete):
+            return cls((int(space.n),), (int(space.start),))
+        sizes, firsts = zip(*_components(space), strict=True)
         while isinstance(space, spaces.Tuple | spaces.Dict):
             space = space[0] if isinstance(space, spaces.Tuple) else space[min(space.spaces)]
         return cls(sizes, firsts, len(space.shape or ()))

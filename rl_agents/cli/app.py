@@ -214,14 +214,17 @@ def figure(
         list[str], Argument(help="Names from `rl-course list figures`, or all.", show_default=False)
     ],
     out: Annotated[Path, Option(help="The folder for the PNGs.")] = Path("figures"),
-    runs: Annotated[int | None, Option(help="Default: the book's count.")] = None,
+    runs: Annotated[
+        int | None, Option(help="Default: the book's count, wherever it fits in minutes.")
+    ] = None,
     seed: Seed = 0,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Recompute figures of the book, and check their key numbers."""
     from rl_agents.cli import figures
 
-    figures.reproduce_all(names, out, runs, seed, as_json)
+    figures.reproduce_all(names, out, runs, seed, overwrite, as_json)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -7,10 +7,12 @@ from rl_agents.cli.output import print_json, print_table
 from rl_agents.figures import KeyNumber, save_figures
 
 
-def reproduce_all(names: list[str], folder: Path, runs: int | None, seed: int, as_json: bool) -> None:
+def reproduce_all(
+    names: list[str], folder: Path, runs: int | None, seed: int, overwrite: bool, as_json: bool
+) -> None:
     """Write the figures and print their numbers. The exit code is 1 if a number disagrees."""
     results = []
-    for result in save_figures(names, folder, runs=runs, seed=seed):
+    for result in save_figures(names, folder, runs=runs, seed=seed, overwrite=overwrite):
         results.append(result)
         if not as_json:
             print(f"{result.title}\nWrote {result.path}" + (f" ({result.note})\n" if result.note else "\n"))
@@ -28,6 +30,4 @@ def reproduce_all(names: list[str], folder: Path, runs: int | None, seed: int, a
 
 
 def _row(number: KeyNumber) -> list[str]:
-    wanted = f"{number.expected:.7g} ± {number.allowed:.2g}"
-    expected = wanted if number.relation == "=" else f"above {number.expected:g}"
-    return [number.label, f"{number.measured:.7g}", expected, "yes" if number.agrees else "NO"]
+    return [number.label, f"{number.measured:.7g}", number.wanted, "yes" if number.agrees else "NO"]

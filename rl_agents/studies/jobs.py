@@ -11,6 +11,7 @@ from rl_agents.spaces import is_toy_text
 from rl_agents.studies.plan import Env, Measure, Plan, Task
 from rl_agents.studies.scoring import Scorer
 from rl_agents.training import History, Trainer
+from rl_agents.training.trainer import Precedent
 from rl_envs import TabularEnv
 from rl_envs.wrappers import STANDARD, layers
 
@@ -79,8 +80,7 @@ def _run(
     plan: Plan, task: Task, seed: int, env: Env, measures: Mapping[str, Measure], stop: threading.Event | None
 ) -> Record | None:
     agent = plan.variants[task.variant].make(env, seed=seed)
-    trainer = Trainer(agent, env, seed=seed)
-    trainer.pace = plan.paces.get(task.variant, 0)
+    trainer = Trainer(agent, env, seed=seed, like=plan.precedents.setdefault(task.variant, Precedent()))
     steps, episodes = trainer.budget(plan.steps, plan.episodes)
     measured = {name: np.empty(len(plan.checkpoints)) for name in measures}
     parts: list[History] = []
@@ -95,7 +95,6 @@ def _run(
         reached = mark
         for name, measure in measures.items() if index < len(plan.checkpoints) else ():
             measured[name][index] = measure(agent, env)
-    plan.paces[task.variant] = trainer.pace
     history = History.join(parts)
     record = {"returns": history.returns, "lengths": history.lengths, "first_actions": history.first_actions}
     return record | measured | ({} if history.regrets is None else {"pull_regrets": history.regrets})

@@ -12,6 +12,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
+from rl_agents.training.trainer import Precedent
 from rl_envs import TabularEnv, TabularModel
 from rl_envs.checks import whole_number
 
@@ -52,7 +53,7 @@ class Plan:
     checkpoints: list[int]
     measures: dict[str, Measure] | None
     """None stands for the exact error and regret."""
-    paces: dict[int, int] = field(default_factory=dict)
+    precedents: dict[int, Precedent] = field(default_factory=dict)
 
     @property
     def unit(self) -> str:

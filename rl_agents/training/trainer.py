@@ -4,6 +4,7 @@ import sys
 import time
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -23,13 +24,24 @@ from rl_envs.checks import whole_number
 _STRETCH_SECONDS = 0.1
 
 
+@dataclass
+class Precedent:
+    """What one run finds out, and like runs need not."""
+
+    pace: int = 0
+    """The steps in one of `stretches`. It adapts to the clock."""
+    compiles: bool = False
+
+
 class Trainer:
     """A run that `advance` moves on. However it is cut into stretches, compiled or not, it is the same run.
 
     `seed` seeds the env's first reset. Without one, the run goes on from where the agent last stopped.
     """
 
-    def __init__(self, agent: Player, env: gym.Env[Any, Any], *, seed: int | None = None) -> None:
+    def __init__(
+        self, agent: Player, env: gym.Env[Any, Any], *, seed: int | None = None, like: Precedent | None = None
+    ) -> None:
         action_numbering(env)
         if isinstance(agent, type) or not (hasattr(agent, "reset") and hasattr(agent, "step")):
             raise TypeError(f"agent must be an agent made for the env, such as QLearning(env), got {agent!r}")
@@ -41,8 +53,7 @@ class Trainer:
         self._env_loop = EnvLoop(agent, env, self._ledger)
         self._model_loop: ModelLoop
         self._started = False
-        self.pace = 0
-        """The steps in one of `stretches`. It adapts; a value from a like run saves finding it again."""
+        self._known = like or Precedent()
         if isinstance(agent, Agent):
             agent.check_fits(env)
             if model and model.sensor and len(agent.starts):
@@ -77,7 +88,9 @@ class Trainer:
         if obstacle := self._coupling.obstacle():
             return obstacle
         self._model_loop = ModelLoop(agent, self._coupling.make_world(len(agent.starts) > 0), self._ledger)
-        if reason := _why_not_compiled(self._model_loop):
+        reason = None if self._known.compiles else _why_not_compiled(self._model_loop)
+        self._known.compiles = reason is None
+        if reason:
             message = f"{type(agent).__name__} runs in the plain Python loop, which is much slower: {reason}"
             warnings.warn(message, NotCompiledWarning, stacklevel=4)
         return reason
@@ -104,15 +117,15 @@ class Trainer:
     def stretches(self, steps: int, episodes: int, *, compiled: bool = True) -> Iterator[History]:
         """Do as `advance` does, but yield about every tenth of a second, and at least once."""
         compiled = compiled and self.why_plain is None
-        self.pace = self.pace or (2048 if compiled else 1)
+        pace = self._known.pace or (2048 if compiled else 1)
         while True:
             began = time.perf_counter()
-            part = self.advance(min(self.pace, steps), episodes, compiled=compiled)
+            part = self.advance(min(pace, steps), episodes, compiled=compiled)
             if isinstance(self.agent, Agent):
                 self.agent.check_finite()
-            if part.steps == self.pace:
+            if part.steps == pace:
                 seconds = max(time.perf_counter() - began, 1e-9)
-                self.pace = max(1, int(self.pace * min(32.0, _STRETCH_SECONDS / seconds)))
+                pace = self._known.pace = max(1, int(pace * min(32.0, _STRETCH_SECONDS / seconds)))
             yield part
             steps, episodes = steps - part.steps, episodes - len(part.returns)
             if not (steps and episodes):
