@@ -15,7 +15,7 @@ from rl_agents.viewer.lineup import Entry
 from rl_agents.viewer.planner_run import PlannerRun
 from rl_agents.viewer.run import Run, Setup
 from rl_envs import ModelError
-from rl_envs.layouts import Cell, GraphLayout
+from rl_envs.layouts import Cell, GraphLayout, TigerLayout
 
 OVERLAYS = ("v", "q", "policy", "route", "traces", "visits", "error")
 _NOTICE_SECONDS = 5
@@ -215,7 +215,9 @@ class Classroom:
     def _natural_overlays(self) -> set[str]:
         if self.stage.is_bandit:
             return {"q", "policy", "visits"}
-        has_room_for_q = self.stage.model and isinstance(self.stage.model.layout, GraphLayout | None)
+        has_room_for_q = self.stage.model and isinstance(
+            self.stage.model.layout, GraphLayout | TigerLayout | None
+        )
         return {"v", "policy", "route", "traces"} | ({"q"} if has_room_for_q else set())
 
 

@@ -3,7 +3,6 @@
 import math
 import sys
 import time
-from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
@@ -26,8 +25,6 @@ _PAIRS_IF_UNKNOWN = 200
 
 
 class LearnerRun(AgentRun):
-    _compilation: Future[str | None] | None
-
     def __init__(self, setup: Setup, entry: Entry, env: Env, method: Any) -> None:
         super().__init__(setup, entry, env, method)
         self._new_trainer(setup.seed)
@@ -48,14 +45,6 @@ class LearnerRun(AgentRun):
             return self._lesson
         by_episodes = self.episode_limit * (self.steps + 1) / (self.episodes + 0.5)
         return max(min(self.step_limit, by_episodes), self.steps + 1)
-
-    @property
-    def is_compiling(self) -> bool:
-        return self._compilation is not None and not self._compilation.done()
-
-    @property
-    def why_plain(self) -> str | None:
-        return self._compilation.result() if self._compilation and self._compilation.done() else None
 
     def story_speed(self) -> float:
         return pace.story_speed(self.steps - self._story_began, self.story_length)

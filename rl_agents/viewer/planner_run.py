@@ -19,7 +19,8 @@ from rl_agents.viewer.lineup import Entry
 from rl_agents.viewer.run import Run, Setup
 from rl_envs.snapshot import Snapshot
 
-_MOST_STATES_SWEPT_IN_PLACE = 500
+_WORTH_COMPILING = 0.5
+"""The seconds that backups may take in plain Python."""
 
 
 class PlannerRun(Run):
@@ -32,6 +33,7 @@ class PlannerRun(Run):
         if self.stage.model is None or method.model.digest != self.stage.model.digest:
             raise MismatchError(f"{entry.title} was made for another problem than {self.stage.title}")
         self._story_began, self._gamma = 0, method.gamma
+        self._seconds = 0.0
         self._note_estimate()
 
     @property
@@ -45,20 +47,23 @@ class PlannerRun(Run):
         return pace.planning_speed(self.steps - self._story_began, len(self.method.states))
 
     def advance(self, count: float, deadline: float) -> None:
-        end = min(self.steps + count, self.step_limit)
+        began, end = time.perf_counter(), min(self.steps + count, self.step_limit)
+        # Until it is compiled, a whole sweep could freeze the window.
+        can_sweep = self._compilation is not None and not self.is_compiling
         while self.steps < end and not self.is_over:
-            self._work(
-                self._can_sweep() and self.steps + len(self.method.states) - self.method.position <= end
-            )
+            self._work(whole_sweep=can_sweep and self.steps + self._rest_of_sweep <= end)
             if time.perf_counter() > deadline:
                 break
+        self._seconds += time.perf_counter() - began
+        if self._compilation is None and self._seconds > _WORTH_COMPILING and not self.is_over:
+            self._compilation = self.setup.background.submit("compiler", self.method.compile)
 
     def step(self) -> None:
         self._work(whole_sweep=False)
 
     def finish_episode(self, number: int, deadline: float) -> bool:
         if self.episodes < number:
-            self.advance(len(self.method.states) - self.method.position, deadline)
+            self.advance(self._rest_of_sweep, deadline)
         return self.episodes >= number or self.is_over
 
     def equation(self) -> Equation:
@@ -80,11 +85,9 @@ class PlannerRun(Run):
     def follow_edit(self) -> None:
         self._replan(self._gamma)
 
-    def _can_sweep(self) -> bool:
-        return (
-            not getattr(self.method, "in_place", True)
-            or len(self.method.states) <= _MOST_STATES_SWEPT_IN_PLACE
-        )
+    @property
+    def _rest_of_sweep(self) -> int:
+        return len(self.method.states) - self.method.position
 
     def _work(self, whole_sweep: bool) -> None:
         planner = self.method

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -57,6 +58,7 @@ class Run:
         """Steps that the clock has granted and the run has not taken."""
         self._tables, self._next_read_at = Tables(), 0.0
         self._is_unread = self._is_unscored = True
+        self._compilation: Future[str | None] | None = None
         self.rescore()
 
     # What a subclass fills in.
@@ -66,15 +68,6 @@ class Run:
 
     def step(self) -> None:
         """Take one step, and keep its numbers."""
-
-    @property
-    def is_compiling(self) -> bool:
-        return False
-
-    @property
-    def why_plain(self) -> str | None:
-        """Why the run could not be compiled, if that was tried."""
-        return None
 
     def story_speed(self) -> float:
         return 0.0
@@ -106,6 +99,15 @@ class Run:
     @property
     def is_over(self) -> bool:
         return bool(self.fault) or self.steps >= self.step_limit or self.episodes >= self.episode_limit
+
+    @property
+    def is_compiling(self) -> bool:
+        return self._compilation is not None and not self._compilation.done()
+
+    @property
+    def why_plain(self) -> str | None:
+        """Why the run could not be compiled, if that was tried."""
+        return self._compilation.result() if self._compilation and self._compilation.done() else None
 
     @property
     def score(self) -> Score:

@@ -140,7 +140,7 @@ class CellOverlay:
 
     def _number_each_cell(self) -> None:
         board, (scale, values) = self.board, self.heats[0]
-        size, width = max(0.21, min(13 / board.side, 0.28)), 0.9 if self.best is None else 0.72
+        size, width = max(0.21, min(13 / board.side, 0.28)), 0.9 if self.best is None else 0.68
         if scale.name == "belief":
             likely = self.ground.free & (values >= 0.005)
             board.numbers(np.where(likely, values, np.nan), min(size, 0.26), 0.7, forms=["{:.0%}".format])

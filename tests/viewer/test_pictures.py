@@ -60,6 +60,13 @@ def test_every_method_that_fits_draws(env_id):
         assert pixels(room).std() > 10
 
 
+@pytest.mark.parametrize("env_id", ["Tiger-v0", "POMDPGrid-v0"])
+def test_a_pomdp_draws_with_every_overlay_off(env_id):
+    room = take(classroom(env_id, "q-learning", overlays=()), 1)
+    assert room.runs[0].equation().states
+    assert pixels(room).std() > 10
+
+
 def test_each_key_for_an_overlay_or_a_chart_changes_the_picture():
     room = take(classroom("Cliff-v0", "sarsa-lambda", overlays=()), 1_503)
     seen = {pixels(room)[:, :600].tobytes()}

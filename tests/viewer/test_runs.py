@@ -22,6 +22,7 @@ from rl_agents import (
     solve,
     train,
 )
+from rl_agents.viewer import planner_run
 from rl_agents.viewer.curves import KEPT_EPISODES, Curve, Log
 from rl_agents.viewer.screen.panel import verdict
 from rl_agents.viewer.screen.plot import charts_of
@@ -58,6 +59,19 @@ def test_a_watched_run_is_the_run_of_train_whatever_the_speeds(threaded):
     assert_same_agent(run.method, agent)
     np.testing.assert_array_equal(run.log.history().returns, history.returns)
     assert run._costs[1] > 0, "no stretch was compiled"
+
+
+def test_a_watched_planner_ends_where_it_would_alone(monkeypatch):
+    # As if backups had been slow, so that it compiles and goes on by whole sweeps.
+    monkeypatch.setattr(planner_run, "_WORTH_COMPILING", 0)
+    env = gym.make("Maze-v0", slip=0.2)
+    room = classroom(env, "value-iteration", threaded=True)
+    (run,) = take(room, 40).runs
+    wait([run._compilation])
+    finish(room).setup.background.close()
+    alone = ValueIteration(env)
+    np.testing.assert_array_equal(run.method.v, alone.run().v)
+    assert (run.steps, run.episodes) == (alone.backups, alone.sweeps)
 
 
 def test_the_counts_on_screen_include_compiled_steps():

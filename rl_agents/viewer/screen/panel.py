@@ -41,8 +41,9 @@ def overlay_of(run: Run, shown: Collection[str], highlight: Any, value_range: An
             layers["true_v"] = truth.v
     if "route" in shown and tables.policy is not None and has_route(model):
         layers["route"] = greedy_route(model, tables.policy)
+    # With no tables on show, a POMDP's picture is of its states, and the rows that changed are observations.
     has_tables = any(table is not None for table in layers.values())
-    highlight = highlight if run.stage.shows_tables else ()
+    highlight = highlight if run.stage.shows_tables and (has_tables or not model.sensor) else ()
     return Overlay(**layers, highlight=highlight, value_range=value_range, per_observation=has_tables)
 
 
