@@ -23,7 +23,7 @@ from rl_agents.tables import policy_table
 from rl_envs.arrays import Floats
 
 if TYPE_CHECKING:
-    from rl_agents.control import ControlAgent
+    from rl_agents.bases.control import ControlAgent
 
 
 class Exploration(Part):

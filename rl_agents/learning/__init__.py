@@ -1,10 +1,12 @@
 """Model-free methods, one family a file, and the parts from which to build more."""
 
 from rl_agents.agent import Agent
-from rl_agents.approximation import LinearAgent
-from rl_agents.control import ControlAgent
-from rl_agents.eligibility import TraceAgent, Traces
-from rl_agents.episodes import Episode, EpisodeAgent, WindowAgent
+from rl_agents.bases.approximation import LinearAgent
+from rl_agents.bases.control import ControlAgent
+from rl_agents.bases.eligibility import TraceAgent, Traces
+from rl_agents.bases.episodes import Episode, EpisodeAgent, WindowAgent
+from rl_agents.bases.prediction import PredictionAgent
+from rl_agents.bases.values import ActionValueAgent, StateValueAgent
 from rl_agents.exploration import EpsilonGreedy, Exploration, FixedPolicy, Greedy, Softmax
 from rl_agents.features import Features, FeatureTable, OneHot, StateAggregation, TileCoding
 from rl_agents.learning.bandits import (
@@ -34,9 +36,7 @@ from rl_agents.learning.td_control import DoubleQLearning, ExpectedSarsa, QLearn
 from rl_agents.learning.td_prediction import TD0
 from rl_agents.learning.traces import LambdaReturn, SarsaLambda, TDLambda, WatkinsQLambda
 from rl_agents.part import Part
-from rl_agents.prediction import PredictionAgent
 from rl_agents.schedules import ExponentialDecay, LinearDecay, OneOverEpisode, OneOverN, Schedule
-from rl_agents.values import ActionValueAgent, StateValueAgent
 
 LEARNERS: tuple[type[Agent], ...] = (
     SimpleBandit,

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.agent import Agent
+from rl_agents.bases.control import ControlAgent
+from rl_agents.bases.values import ActionValueAgent
 from rl_agents.choices import best_action, greedy_share, sample_action, softmax
-from rl_agents.control import ControlAgent
 from rl_agents.errors import finite
 from rl_agents.exploration import Exploration
 from rl_agents.part import flag, within
 from rl_agents.schedules import AVERAGE, Schedule, current, scheduled
 from rl_agents.spaces import Env
 from rl_agents.tables import same_shape
-from rl_agents.values import ActionValueAgent
 from rl_envs.arrays import Bools, Floats
 
 

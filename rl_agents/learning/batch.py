@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rl_agents.bases.prediction import PredictionAgent
 from rl_agents.errors import finite
 from rl_agents.learning.monte_carlo import MonteCarloPrediction
-from rl_agents.prediction import PredictionAgent
 from rl_agents.spaces import Env
 from rl_agents.tables import state_table
 from rl_envs.arrays import Bools, Floats, Ints

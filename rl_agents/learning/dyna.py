@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from rl_agents.bases.values import ActionValueAgent
 from rl_agents.part import Part, at_least
 from rl_agents.spaces import Env
-from rl_agents.values import ActionValueAgent
 
 
 class LastOutcomes(Part):

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.approximation import LinearAgent
-from rl_agents.control import ControlAgent
-from rl_agents.eligibility import TraceAgent
+from rl_agents.bases.approximation import LinearAgent
+from rl_agents.bases.control import ControlAgent
+from rl_agents.bases.eligibility import TraceAgent
+from rl_agents.bases.prediction import PredictionAgent
 from rl_agents.learning.traces import ROUNDING
-from rl_agents.prediction import PredictionAgent
 from rl_agents.spaces import Env, box_of
 from rl_envs.arrays import Floats
 

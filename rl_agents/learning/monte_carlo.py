@@ -6,13 +6,13 @@ Where a time limit cut the episode, the estimate of the final state stands for t
 
 from typing import Any
 
+from rl_agents.bases.episodes import EpisodeAgent
+from rl_agents.bases.prediction import PredictionAgent
+from rl_agents.bases.values import ActionValueAgent, QTable, StateValueAgent
 from rl_agents.choices import expectation, random_action
-from rl_agents.episodes import EpisodeAgent
 from rl_agents.part import flag
-from rl_agents.prediction import PredictionAgent
 from rl_agents.schedules import AVERAGE, Schedule
 from rl_agents.spaces import Env
-from rl_agents.values import ActionValueAgent, QTable, StateValueAgent
 from rl_envs.arrays import Floats
 
 

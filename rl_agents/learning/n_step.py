@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from rl_agents.episodes import WindowAgent
+from rl_agents.bases.episodes import WindowAgent
+from rl_agents.bases.values import ActionValueAgent, StateValueAgent
 from rl_agents.part import at_least
 from rl_agents.spaces import Env
-from rl_agents.values import ActionValueAgent, StateValueAgent
 
 
 class NStep(WindowAgent):

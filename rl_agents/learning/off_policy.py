@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rl_agents.bases.control import ControlAgent
+from rl_agents.bases.episodes import EpisodeAgent
+from rl_agents.bases.prediction import PredictionAgent
 from rl_agents.choices import expectation, greedy_share, kept_to, legal_share, sample_legal
-from rl_agents.control import ControlAgent
-from rl_agents.episodes import EpisodeAgent
 from rl_agents.errors import finite
 from rl_agents.exploration import Exploration, FixedPolicy
 from rl_agents.part import Fitted, flag
-from rl_agents.prediction import PredictionAgent
 from rl_agents.spaces import Env
 from rl_agents.tables import check_coverage, pair_table, policy_table, same_shape, state_table
 from rl_envs.arrays import Floats

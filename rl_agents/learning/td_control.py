@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from rl_agents.bases.values import ActionValueAgent
 from rl_agents.choices import best_action
 from rl_agents.errors import finite
 from rl_agents.schedules import current
 from rl_agents.spaces import Env
-from rl_agents.values import ActionValueAgent
 
 
 class Sarsa(ActionValueAgent):

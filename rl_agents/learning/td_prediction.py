@@ -1,6 +1,6 @@
 """One-step temporal-difference prediction (Chapter 6)."""
 
-from rl_agents.values import StateValueAgent
+from rl_agents.bases.values import StateValueAgent
 
 
 class TD0(StateValueAgent):

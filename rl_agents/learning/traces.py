@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.eligibility import TraceAgent, Traces
-from rl_agents.episodes import EpisodeAgent
+from rl_agents.bases.eligibility import TraceAgent, Traces
+from rl_agents.bases.episodes import EpisodeAgent
+from rl_agents.bases.values import ActionValueAgent, StateValueAgent
 from rl_agents.errors import finite
 from rl_agents.part import flag, within
 from rl_agents.spaces import Env
-from rl_agents.values import ActionValueAgent, StateValueAgent
 from rl_envs.arrays import Floats
 
 ROUNDING = 1e-16

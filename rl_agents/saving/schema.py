@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.eligibility import Traces
-from rl_agents.episodes import Episode
+from rl_agents.bases.eligibility import Traces
+from rl_agents.bases.episodes import Episode
 from rl_agents.exploration import Exploration
 from rl_agents.features import Features, TileCoding
 from rl_agents.learning.dyna import LastOutcomes

@@ -7,9 +7,9 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from rl_agents.bases.prediction import PredictionAgent
 from rl_agents.errors import MismatchError
 from rl_agents.planning import NeverEndsError, NoFiniteValueError, Solution, evaluate, fully_observed, solve
-from rl_agents.prediction import PredictionAgent
 from rl_envs import ModelError, TabularModel
 from rl_envs.arrays import Floats
 

@@ -1,13 +1,10 @@
 """`train`: a whole run, in stretches short enough for a progress bar and Ctrl-C."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import gymnasium as gym
 
+from rl_agents.interrupts import deferred_interrupts
 from rl_agents.training.ledger import History
 from rl_agents.training.loops import Player
 from rl_agents.training.progress import Progress
@@ -46,7 +43,7 @@ def train(
 
     parts: list[History] = []
     total, unit = (steps_left, "steps") if episodes is None else (episodes_left, "episodes")
-    with _deferred_interrupts() as interrupts, Progress(type(agent).__name__, total, unit, progress) as bar:
+    with deferred_interrupts() as interrupts, Progress(type(agent).__name__, total, unit, progress) as bar:
         for part in trainer.stretches(steps_left, episodes_left, compiled=fast):
             parts.append(part)
             bar.add(part.steps if episodes is None else len(part.returns))
@@ -55,23 +52,3 @@ def train(
     if interrupts:
         raise TrainingInterrupted(History.join(parts))
     return History.join(parts)
-
-
-@contextmanager
-def _deferred_interrupts() -> Iterator[list[int]]:
-    """Note Ctrl-C in the yielded list, so that no update is cut in half. A second Ctrl-C acts at once."""
-    interrupts: list[int] = []
-    in_charge = threading.current_thread() is threading.main_thread()
-    if not in_charge or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield interrupts
-        return
-
-    def note(number: int, frame: Any) -> None:
-        interrupts.append(number)
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    signal.signal(signal.SIGINT, note)
-    try:
-        yield interrupts
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)

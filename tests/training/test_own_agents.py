@@ -11,7 +11,7 @@ import pytest
 import rl_agents
 import rl_envs
 from rl_agents import DivergenceError, NotCompiledWarning, QLearning, train
-from rl_agents.values import ActionValueAgent
+from rl_agents.bases.values import ActionValueAgent
 from tests.support import assert_same_agent
 
 BONUS = 1.0

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pygame
 
-from rl_agents.training.running import _deferred_interrupts
+from rl_agents.interrupts import deferred_interrupts
 from rl_agents.viewer.classroom import Classroom
 from rl_agents.viewer.files import write_new
 from rl_agents.viewer.screen.hits import Hit
@@ -29,7 +29,7 @@ def show(room: Classroom, size: tuple[int, int]) -> list[Path]:
     smallest = min(size[0], _SMALLEST[0]), min(size[1], _SMALLEST[1])
     with closing(Window(f"rl-course: {room.stage.title}", size, smallest)) as window:
         live = Live(room, window)
-        with _deferred_interrupts() as interrupts:
+        with deferred_interrupts() as interrupts:
             while not window.closed and not interrupts:
                 next_frame_at = time.perf_counter() + _FRAME
                 live.frame()

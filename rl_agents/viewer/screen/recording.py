@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import pygame
 from PIL import Image
 
-from rl_agents.training.running import _deferred_interrupts
+from rl_agents.interrupts import deferred_interrupts
 from rl_agents.viewer.classroom import Classroom
 from rl_agents.viewer.screen.picture import Picture
 
@@ -60,7 +60,7 @@ def _moments(room: Classroom, seconds: float, to_the_end: bool) -> Iterator[None
     """Move the lesson on, and yield whenever there is a frame to draw."""
     is_limited = room.runs[0].is_limited
     patience = math.inf if is_limited else _PATIENCE
-    with _deferred_interrupts() as interrupts:
+    with deferred_interrupts() as interrupts:
         room.tick(0)
         for _ in range(math.ceil(seconds / _FRAME)):
             if room.is_over or interrupts or patience <= 0 or (to_the_end and room.has_told_story):

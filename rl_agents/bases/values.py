@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_agents.agent import Agent
-from rl_agents.control import ControlAgent
+from rl_agents.bases.control import ControlAgent
+from rl_agents.bases.prediction import PredictionAgent
 from rl_agents.errors import finite
-from rl_agents.prediction import PredictionAgent
 from rl_agents.schedules import Schedule, current, scheduled
 from rl_agents.spaces import Env
 from rl_agents.tables import pair_table, same_shape, state_table
