@@ -104,6 +104,12 @@ class Method:
             raise MismatchError(f"{self.name} does not fit {problem}: {reason}.\nMethods that fit: {fitting}")
         return make_seeded(self.cls, env, seed, **{**self.settings, **settings})
 
+    def read_sweep(self, name: str, values: str) -> tuple[str, list[Any]]:
+        """Return a setting's own name, and the values in a text such as "0.1,0.5,1/n"."""
+        settings = [_read_setting(f"{name}={piece}") for piece in _COMMA_OUTSIDE_BRACKETS.split(values)]
+        _check_names(self, dict(settings))
+        return settings[0][0], [value for _, value in settings]
+
     def why_not(self, env: Env) -> str | None:
         """Return why the method does not fit `env`, or None if it does."""
         model = getattr(env.unwrapped, "model", None)

@@ -1,9 +1,10 @@
-"""Writing a file so that a crash leaves either the old one or the whole new one."""
+"""Writing files so that neither a crash nor a name in use costs the user one."""
 
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 
@@ -40,3 +41,16 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(content)
+
+
+def holds_other_than(content: bytes, path: Path) -> bool:
+    return os.path.lexists(path) and not (path.is_file() and path.read_bytes() == content)
+
+
+def write_beside(path: Path, content: bytes, *, overwrite: bool = False) -> Path:
+    """Write to `path`, or if a different file has that name, to the first free one like name-2.png."""
+    target, numbers = path, count(2)
+    while not overwrite and holds_other_than(content, target):
+        target = path.with_stem(f"{path.stem}-{next(numbers)}")
+    write_atomically(target, content)
+    return target

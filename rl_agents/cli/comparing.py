@@ -1,7 +1,6 @@
 """`rl-course compare`."""
 
 import math
-import re
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,7 @@ def compare_many(
     methods = {method.title: method for method in map(agent_method, names)}
     if len(methods) < len(names):
         raise ValueError("a method is named twice with the same settings")
-    settings = dict(_read_sweep(names[0], *sweep) for sweep in read_assignments(sweeps).items())
+    settings = dict(agent_method(names[0]).read_sweep(*sweep) for sweep in read_assignments(sweeps).items())
     study = rl_agents.compare(methods, env, **run_length(episodes, steps), settings=settings, **options)
     last = last_tenth(min(returns.shape[1] for returns in study.returns.values()))
     scores = {name: (study.score(name), study.score(name, last=last)) for name in study.names}
@@ -54,15 +53,6 @@ def compare_many(
     print_table(["Method", "Mean return", f"Last {last:,} episodes"], rows, "<>")
     for path in filter(None, (csv, plot)):
         print(f"Wrote {path}")
-
-
-def _read_sweep(method: str, name: str, values: str) -> tuple[str, list[Any]]:
-    """Read each value as a setting of `method`, so that a sweep takes whatever a method's name does."""
-    pieces = re.split(r",(?![^()\[\]]*[)\]])", values)
-    plain = method.partition(":")[0]
-    settings = [rl_agents.find_method(f"{plain}:{name}={piece}").settings for piece in pieces]
-    (name,) = settings[0]
-    return name, [setting[name] for setting in settings]
 
 
 def _with_band(mean: float, low: float) -> str:

@@ -5,13 +5,12 @@ import os
 import signal
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from rl_agents.figures.index import FIGURES, find, heading
 from rl_agents.figures.numbers import KeyNumber, runs_text
-from rl_agents.files import write_atomically
+from rl_agents.files import check_target, holds_other_than, write_atomically, write_beside
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,8 +40,7 @@ class Reproduction(NamedTuple):
         """Write the figure, in the format that the suffix names."""
         target = Path(path).expanduser()
         content = self.image(target.suffix[1:] or "png")
-        if not overwrite and _holds_other_than(content, target):
-            raise FileExistsError(f"{target} exists already; choose another name, or ask to overwrite it")
+        check_target(target, overwrite=overwrite or not holds_other_than(content, target))
         write_atomically(target, content)
 
 
@@ -135,15 +133,8 @@ def _on_processes(
 
 def _save(name: str, folder: Path, runs: int | None, seed: int, overwrite: bool) -> SavedFigure:
     result = reproduce(name, runs=runs, seed=seed)
-    png, path, numbers = result.image(), folder / f"{name}.png", count(2)
-    while not overwrite and _holds_other_than(png, path):
-        path = folder / f"{name}-{next(numbers)}.png"
-    write_atomically(path, png)
+    path = write_beside(folder / f"{name}.png", result.image(), overwrite=overwrite)
     return SavedFigure(name, result.title, path, result.numbers, result.note)
-
-
-def _holds_other_than(content: bytes, path: Path) -> bool:
-    return os.path.lexists(path) and not (path.is_file() and path.read_bytes() == content)
 
 
 def _checked(runs: int | None, seed: int) -> tuple[int | None, int]:

@@ -1,7 +1,9 @@
 """The problem on show: copies of its env, its model, and the names of its states and actions."""
 
+import re
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import gymnasium as gym
@@ -54,6 +56,11 @@ class Stage:
         self.is_grid = self.model is not None and isinstance(self.model.layout, GridLayout)
         is_plain = type(inner) is TabularEnv and opaque_wrapper(env) is None
         self.is_editable = self.is_grid and is_plain and not inner.model.sensor
+
+    @property
+    def picture_path(self) -> Path:
+        """Where a picture goes that the user has not named, such as cliff-v0.png."""
+        return Path(re.sub(r"\W+", "-", self.title.lower()).strip("-") + ".png").absolute()
 
     def new_env(self) -> Env:
         """Return a copy that records its steps for the scene, and opens no window of its own."""

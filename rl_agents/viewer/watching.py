@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from rl_agents.catalogue import methods_for
+from rl_agents.files import check_target, write_beside
 from rl_agents.viewer.background import Background
 from rl_agents.viewer.classroom import Classroom
-from rl_agents.viewer.files import check_target, write_new, write_to
 from rl_agents.viewer.lineup import Entry, line_up
 from rl_agents.viewer.result import Watched
 from rl_agents.viewer.run import Setup
@@ -50,7 +50,7 @@ def watch(
     """
     from rl_agents.viewer import screen
 
-    target = None if save is None else check_target(save, overwrite)
+    target = None if save is None else check_target(save, ".png", ".gif", overwrite=overwrite)
     if target and window:
         raise ValueError("save records with no window: give one or the other, or press S in the window")
     seconds = number("seconds", seconds, 0, _LONGEST_ANIMATION, above=True)
@@ -72,7 +72,7 @@ def watch(
     files = (
         []
         if inline
-        else [write_to(target, picture, overwrite) if target else write_new(stage.title, picture)]
+        else [write_beside(target or stage.picture_path, picture, overwrite=overwrite and target is not None)]
     )
     for run in room.runs:
         if run.fault:

@@ -7,7 +7,6 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from pytest import approx
 
 import rl_agents as rl
 
@@ -17,7 +16,7 @@ def test_train_is_the_librarys_run_and_scores_it(ask):
     env = gym.make("Cliff-v0")
     history = rl.train(rl.QLearning(env, alpha=0.5, seed=3), env, episodes=500, seed=3)
     assert told["returns"] == history.returns.tolist()
-    assert (told["policy_value"], told["optimal_value"]) == approx((-13, -13))
+    assert (told["policy_value"], told["optimal_value"]) == pytest.approx((-13, -13))
 
 
 def test_a_resumed_run_is_the_uninterrupted_one(run, ask):
@@ -55,7 +54,7 @@ def test_compare_is_the_librarys_study(ask):
     )
     study = rl.compare({"Sarsa": partial(rl.Sarsa, alpha=0.5)}, "Cliff-v0", runs=4, episodes=30)
     assert told["results"][1]["settings"] == {"alpha": 0.5}
-    assert told["results"][1]["return"]["mean"] == approx(study.returns["Sarsa"].mean())
+    assert told["results"][1]["return"]["mean"] == pytest.approx(study.returns["Sarsa"].mean())
     with open("runs.csv", encoding="utf-8-sig", newline="") as file:
         returns = [float(row["return"]) for row in csv.DictReader(file) if row["alpha"] == "0.5"]
     np.testing.assert_array_equal(returns, study.returns["Sarsa"].ravel())

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from pytest import approx
 
 import rl_envs
 
@@ -43,7 +42,7 @@ def test_arguments_change_the_question_and_the_key_states_them(run, ask):
     Path("line.txt").write_text("SG")
     line = "solve line.txt -e slip=0.2 -e goal-reward=10 -e step_reward=-2 --gamma 0.5"
     # v = -2 + 0.8 * 10 + 0.2 * 0.5 v
-    assert ask(line)["start_value"] == approx(6 / 0.9)
+    assert ask(line)["start_value"] == pytest.approx(6 / 0.9)
     assert (
         "a step pays -2; entering (0, 1) adds 10; a move slips sideways with probability 0.2" in run(line).out
     )
@@ -51,16 +50,16 @@ def test_arguments_change_the_question_and_the_key_states_them(run, ask):
 
 def test_rewards_can_be_given_by_symbol(ask):
     Path("mud.txt").write_text("SmG")
-    assert ask("solve mud.txt -e \"rewards={'m': -5}\"")["start_value"] == approx(-7)
+    assert ask("solve mud.txt -e \"rewards={'m': -5}\"")["start_value"] == pytest.approx(-7)
 
 
 def test_json_leaves_masked_actions_empty(ask):
     key = ask("solve studentmdp")
-    assert dict(zip(key["states"], key["v"], strict=True))["C3"] == approx(10)
+    assert dict(zip(key["states"], key["v"], strict=True))["C3"] == pytest.approx(10)
     in_class_3 = dict(zip(key["actions"], key["q"][key["states"].index("C3")], strict=True))
     assert in_class_3 == {
-        "Study": approx(10),
-        "Pub": approx(9.4),
+        "Study": pytest.approx(10),
+        "Pub": pytest.approx(9.4),
         "Facebook": None,
         "Quit": None,
         "Sleep": None,
@@ -75,7 +74,7 @@ def test_a_planner_can_stop_after_some_sweeps(ask):
 
 def test_a_pomdp_gets_the_value_on_beliefs_and_the_bound(ask):
     key = ask("solve Tiger-v0")
-    assert (key["belief_start_value"], key["start_value"]) == approx((19.3714, 10 / 0.05), abs=1e-4)
+    assert (key["belief_start_value"], key["start_value"]) == pytest.approx((19.3714, 10 / 0.05), abs=1e-4)
 
 
 def test_cells_cut_off_from_the_goal_have_no_value(run):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pygame
 
+from rl_agents.files import write_beside
 from rl_agents.interrupts import deferred_interrupts
 from rl_agents.viewer.classroom import Classroom
-from rl_agents.viewer.files import write_new
 from rl_agents.viewer.screen.hits import Hit
 from rl_agents.viewer.screen.keys import Command, commands_of
 from rl_agents.viewer.screen.picture import Picture
@@ -92,7 +92,7 @@ class Live:
         surface = pygame.Surface(self.window.surface.size)
         Picture(self.room).draw(surface)
         try:
-            self.screenshots.append(path := write_new(self.room.stage.title, png_of(surface)))
+            self.screenshots.append(path := write_beside(self.room.stage.picture_path, png_of(surface)))
         except OSError as error:
             return self.room.say(f"cannot save the screenshot: {error}")
         self.room.say(f"saved {path.name} in {path.parent}")
