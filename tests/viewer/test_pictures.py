@@ -176,7 +176,7 @@ def test_a_notebook_gets_the_animation_inline(monkeypatch, tmp_path):
         (["Cliff-v0"], {"overlays": "values"}, ValueError, "no overlay 'values'"),
         (["Cliff-v0"], {"episodes": -1}, ValueError, "episodes"),
         (["Cliff-v0"], {"size": (10, 10)}, ValueError, "size"),
-        (["Cliff-v0"], {"save": "lesson.mp4"}, ValueError, "png or a .gif"),
+        (["Cliff-v0"], {"save": "lesson.mp4"}, ValueError, "png or .gif"),
         (["Cliff-v0"], {"save": "nowhere/lesson.png"}, FileNotFoundError, "no folder"),
     ],
 )
