@@ -19,12 +19,11 @@ def best_value(values: Floats, legal: Bools) -> float:
 
 def best_action(values: Floats, legal: Bools, rng: np.random.Generator) -> int:
     """Return a legal action of the largest value."""
-    best = best_value(values, legal)
-    choice = ties = 0
+    best, choice, ties = -math.inf, 0, 0
     for action in range(len(values)):
-        if legal[action] and values[action] == best:
-            choice = action
-            ties += 1
+        if legal[action] and values[action] >= best:
+            ties = ties + 1 if values[action] == best else 1
+            best, choice = values[action], action
     if ties > 1:
         for _ in range(int(rng.random() * ties)):
             choice -= 1

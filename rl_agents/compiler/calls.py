@@ -76,8 +76,9 @@ def _load(typing_context: Any, part_type: Any, buffer: Any) -> Any:
     part = part_type.instance_type
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        # Loops over a few actions run slower when unrolled and vectorised.
+        # Loops over a few actions or outcomes run slower when they are made ready for many, or vectorised.
         builder.function.attributes.add("optsize")
+        builder.function.attributes.add("noimplicitfloat")
         stack = builder.bitcast(
             cgutils.alloca_once(builder, ir.ArrayType(WORD, part.size)), WORD.as_pointer()
         )

@@ -26,11 +26,14 @@ _SCALARS = {
     np.int32: int,
     np.bool_: bool,
 }
+GRID_WIDTH = 4
+"""Tables with a grid's four actions compile apart from all others, so that a row's length is a constant."""
 
 
 class ArrayKind(NamedTuple):
     dtype: np.dtype[Any]
     ndim: int
+    has_grid_width: bool
 
 
 class GeneratorKind(NamedTuple):
@@ -109,7 +112,7 @@ class Words:
         for name in census.others:
             value = attributes[name]
             if type(value) is np.ndarray and value.flags.c_contiguous and value.dtype.kind in "biuf":
-                kinds.append(_array_kind(value.dtype, value.ndim))
+                kinds.append(_array_kind(value.dtype, value.ndim, value.shape[1:] == (GRID_WIDTH,)))
                 values += (value.ctypes.data, *value.shape)
             elif type(value) is np.random.Generator:
                 kinds.append(GeneratorKind(generator.can_inline(value)))

@@ -28,7 +28,7 @@ from numba.np.arrayobj import populate_array
 from rl_agents.compiler.failure import explained
 from rl_agents.compiler.functions import jit
 from rl_agents.compiler.generator import WORD, lower_generator
-from rl_agents.compiler.layout import ArrayKind, GeneratorKind, Layout, word_count
+from rl_agents.compiler.layout import GRID_WIDTH, ArrayKind, GeneratorKind, Layout, word_count
 
 _SCALAR_TYPES = {float: types.float64, int: types.int64, bool: types.boolean}
 # Numba would round a float into an int attribute, where Python keeps it.
@@ -142,10 +142,12 @@ def _word(builder: Any, pointer: Any, index: int) -> Any:
     return builder.gep(pointer, [WORD(index)], inbounds=True)
 
 
-def _array(context: Any, builder: Any, kind: types.Array, words: Any) -> Any:
+def _array(context: Any, builder: Any, kind: types.Array, words: Any, has_grid_width: bool) -> Any:
     # Python owns the memory for the whole call. With no owner here, reference counting compiles to nothing.
     array = context.make_array(kind)(context, builder)
     shape = [builder.load(_word(builder, words, 1 + axis)) for axis in range(kind.ndim)]
+    if has_grid_width:
+        shape[1] = WORD(GRID_WIDTH)
     strides = [WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
     for size in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], size))
@@ -168,7 +170,7 @@ def _get(context: Any, builder: Any, part: PartType, pointer: Any, name: str) ->
     if isinstance(field, PartType):
         return words
     if isinstance(field, types.Array):
-        return _array(context, builder, field, words)
+        return _array(context, builder, field, words, dict(part.layout.fields)[name].has_grid_width)
     if field == types.float64:
         return builder.bitcast(builder.load(words), ir.DoubleType())
     if field in _SCALAR_TYPES.values():

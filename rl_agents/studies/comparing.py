@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import closing
@@ -13,7 +14,7 @@ from gymnasium.vector.utils import CloudpickleWrapper
 
 from rl_agents.studies.folder import Folder
 from rl_agents.studies.identity import describe
-from rl_agents.studies.jobs import EPISODE_MEASURES, Record, new_env, run_job
+from rl_agents.studies.jobs import EPISODE_MEASURES, Record, Worker, new_env, run_job
 from rl_agents.studies.plan import (
     MAX_RUNS,
     AgentMaker,
@@ -128,13 +129,21 @@ def _try_out(plan: Plan, compile_here: bool) -> bool:
 def _on_threads(workers: int, plan: Plan, jobs: Jobs, keep: Keeper) -> None:
     """Compiled runs release the GIL, so threads use every core with nothing to start or to copy."""
     stop = threading.Event()
+    crew: defaultdict[int, Worker] = defaultdict(lambda: Worker(plan, stop))
+
+    def run(job: dict[Task, int]) -> dict[Task, Record]:
+        return crew[threading.get_ident()].run(job)
 
     def halt() -> None:
         stop.set()
         pool.shutdown(cancel_futures=True)
 
-    with ThreadPoolExecutor(workers) as pool:
-        _gather((pool.submit(run_job, plan, job, stop) for job in jobs), keep, halt)
+    try:
+        with ThreadPoolExecutor(workers) as pool:
+            _gather((pool.submit(run, job) for job in jobs), keep, halt)
+    finally:
+        for worker in crew.values():
+            worker.close()
 
 
 def _on_processes(workers: int, plan: Plan, jobs: Jobs, keep: Keeper) -> None:

@@ -1,7 +1,8 @@
 """The work of a study: a job is a list of runs, done wherever an executor puts it."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import closing
 from typing import Any, TypeAlias
 
 import gymnasium as gym
@@ -20,21 +21,52 @@ Record: TypeAlias = dict[str, Any]
 EPISODE_MEASURES = ("returns", "lengths", "first_actions", "pull_regrets", "optimal_pulls")
 
 
-def run_job(plan: Plan, tasks: Mapping[Task, int], stop: threading.Event | None = None) -> dict[Task, Record]:
-    """Do each task with its seed. Once `stop` is set, return the runs that have finished."""
-    records = {}
-    for task, env, measures in _equipped(plan, tasks):
-        try:
-            record = _run(plan, task, tasks[task], env, measures, stop)
-        except Exception as error:
-            error.add_note(
-                f"in run {task.run} of {plan.variants[task.variant].name}, with seed {tasks[task]}"
-            )
-            raise
-        if record is None:
-            break
-        records[task] = record
-    return records
+class Worker:
+    """Does jobs one after another, and keeps its env and the exact answers from each run for the next."""
+
+    def __init__(self, plan: Plan, stop: threading.Event | None = None) -> None:
+        self.plan, self.stop = plan, stop
+        self._env: Env | None = None
+        self._made_for = -1
+        self._measures: Mapping[str, Measure] = plan.measures or {}
+
+    def run(self, tasks: Mapping[Task, int]) -> dict[Task, Record]:
+        """Do each task with its seed. Once `stop` is set, return the runs that have finished."""
+        records = {}
+        for task, seed in tasks.items():
+            env = self._env_for(task.run)
+            try:
+                record = _run(self.plan, task, seed, env, self._measures, self.stop)
+            except Exception as error:
+                error.add_note(
+                    f"in run {task.run} of {self.plan.variants[task.variant].name}, with seed {seed}"
+                )
+                raise
+            if record is None:
+                break
+            records[task] = record
+        return records
+
+    def close(self) -> None:
+        if self._env is not None:
+            self._env.close()
+
+    def _env_for(self, run: int) -> Env:
+        """Return an env that no earlier run has left a trace in."""
+        plan = self.plan
+        new_problem = self._env is None or (plan.env_varies and run != self._made_for)
+        if self._env is None or new_problem or not _seed_resets_all(self._env):
+            self.close()
+            self._env, self._made_for = new_env(plan, run), run
+        if new_problem and plan.checkpoints and plan.measures is None:
+            self._measures = _exact_measures(Scorer(self._env))
+        return self._env
+
+
+def run_job(plan: Plan, tasks: Mapping[Task, int]) -> dict[Task, Record]:
+    """Do one job from scratch, as an executor does."""
+    with closing(Worker(plan)) as worker:
+        return worker.run(tasks)
 
 
 def new_env(plan: Plan, run: int) -> Env:
@@ -42,25 +74,6 @@ def new_env(plan: Plan, run: int) -> Env:
     if not isinstance(env, gym.Env):
         raise TypeError(f"the env function must return a Gymnasium environment, got {type(env).__name__}")
     return env
-
-
-def _equipped(plan: Plan, tasks: Mapping[Task, int]) -> Iterator[tuple[Task, Env, Mapping[str, Measure]]]:
-    """Yield each task with an env that no earlier run has left a trace in, and with its measures."""
-    env, made_for = None, -1
-    measures = plan.measures
-    try:
-        for task in tasks:
-            new_problem = env is None or (plan.env_varies and task.run != made_for)
-            if env is None or new_problem or not _seed_resets_all(env):
-                if env is not None:
-                    env.close()
-                env, made_for = new_env(plan, task.run), task.run
-            if new_problem and plan.checkpoints and plan.measures is None:
-                measures = _exact_measures(Scorer(env))
-            yield task, env, measures or {}
-    finally:
-        if env is not None:
-            env.close()
 
 
 def _exact_measures(scorer: Scorer) -> dict[str, Measure]:

@@ -44,22 +44,26 @@ class Study:
         """Run `i` is `train(make(env, seed=seeds[i]), env, seed=seeds[i], ...)`."""
         self.checkpoints: Ints = np.array(plan.checkpoints, dtype=np.int64)
         self.checkpoint_unit = plan.unit
-        self._tables = {
+        self._rows = {
             measure: {
-                name: _stack([records[Task(run, variant)][measure] for run in range(plan.runs)])
+                name: [records[Task(run, variant)][measure] for run in range(plan.runs)]
                 for variant, name in enumerate(self.names)
             }
             for measure in records[Task(0, 0)]
         }
-        if "pull_regrets" in self._tables:
-            self._tables["optimal_pulls"] = {
-                name: 1.0 * (gaps == 0) for name, gaps in self["pull_regrets"].items()
-            }
+        self.measures = [*self._rows, *(["optimal_pulls"] if "pull_regrets" in self._rows else [])]
+        # A measure's rows become a table when it is first asked for, as most never are.
+        self._tables: dict[str, dict[str, Any]] = {}
 
     def __getitem__(self, measure: str) -> dict[str, Any]:
-        if measure not in self._tables:
+        if measure not in self.measures:
             hint = "; pass checkpoints= to compare" if measure in ("errors", "regrets") else ""
-            raise KeyError(f"this study has no {measure!r}, only {', '.join(self._tables)}{hint}")
+            raise KeyError(f"this study has no {measure!r}, only {', '.join(self.measures)}{hint}")
+        if measure in self._rows:
+            self._tables[measure] = {name: _stack(rows) for name, rows in self._rows[measure].items()}
+            del self._rows[measure]
+        elif measure not in self._tables:
+            self._tables[measure] = {name: 1.0 * (gaps == 0) for name, gaps in self["pull_regrets"].items()}
         return self._tables[measure]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -71,10 +75,6 @@ class Study:
 
     def __repr__(self) -> str:
         return tables.summary(self)
-
-    @property
-    def measures(self) -> list[str]:
-        return list(self._tables)
 
     @property
     def returns(self) -> dict[str, Floats]:

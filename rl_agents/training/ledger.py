@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -66,12 +65,11 @@ class Ledger(Part):
 
     def close(self, compiled: bool) -> History:
         """Return the stretch."""
-        columns: tuple[Any, ...] = (self.returns, self.lengths, self.first_actions, self.regrets)
-        returns, lengths, first_actions, regrets = (
-            column if len(column) == self.finished else column[: self.finished].copy() for column in columns
-        )
-        steps = self.steps - self.steps_left
-        return History(returns, lengths, first_actions, regrets if len(self.means) else None, steps, compiled)
+        for column in (self.returns, self.lengths, self.first_actions, self.regrets):
+            # Shrinking in place spares a copy. Nothing else has seen these arrays yet.
+            column.resize(min(len(column), self.finished), refcheck=False)
+        regrets, steps = self.regrets if len(self.means) else None, self.steps - self.steps_left
+        return History(self.returns, self.lengths, self.first_actions, regrets, steps, compiled)
 
     def is_open(self) -> bool:
         return self.steps_left > 0 and self.finished < len(self.returns)

@@ -13,17 +13,12 @@ _STAND_IN = np.random.default_rng(0)
 
 def first_above(cumulative: Floats, low: int, high: int, uniform: float) -> int:
     """Return the first index from `low` to `high` whose running sum exceeds `uniform`."""
-    while high - low > 8:
-        middle = (low + high) >> 1
-        if cumulative[middle] > uniform:
-            high = middle
-        else:
-            low = middle + 1
-    # Counting has no branch to mispredict.
-    index = low
-    for candidate in range(low, high):
-        index += 1 if cumulative[candidate] <= uniform else 0
-    return index
+    count = high - low + 1
+    while count > 1:
+        half = count >> 1
+        low += half if cumulative[low + half - 1] <= uniform else 0
+        count -= half
+    return low
 
 
 class World(Part):

@@ -15,7 +15,7 @@ def measure() -> Iterator[Row]:
 
     study = partial(compare, AGENTS, "Cliff-v0", progress=False)
     runs, steps = 100, 100_000
-    ours, peer = best_times(partial(study, runs=runs, steps=steps), q_learning_job(runs, steps))
+    ours, peer = best_times(lambda: study(runs=runs, steps=steps).returns, q_learning_job(runs, steps))
     work = "Q-learning on the cliff, 100 runs of 100,000 steps"
     yield Row(work, runs * steps / ours, "steps/s", "JAX, vmapped", runs * steps / peer, 6)
     for runs, episodes in ((100, 500), (1000, 500), (100, 5000), (5000, 1)):
