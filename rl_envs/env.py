@@ -2,28 +2,25 @@
 
 from bisect import bisect_right
 from operator import index
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import gymnasium as gym
-import numpy as np
-from numpy.typing import NDArray
 
 from rl_envs.arrays import Bools, Floats
 from rl_envs.building import named
 from rl_envs.checks import checked_action, whole_number
 from rl_envs.model import TabularModel, ToyTextTable
+from rl_envs.randomness import DrawsAhead
+from rl_envs.rows import MOST_LISTED, Row, row_of
 from rl_envs.snapshot import Record, Snapshot
 
 if TYPE_CHECKING:
     from rl_envs.rendering.display import Display
 
-# Next state, reward, whether it ends, the next state's mask and the outcome's place in the model.
-_Outcome: TypeAlias = tuple[int, float, bool, NDArray[np.int8], int]
-_Row: TypeAlias = tuple[list[float], list[_Outcome]]
 _MAX_CACHED_OUTCOMES = 500_000
 
 
-class TabularEnv(gym.Env[Any, Any]):
+class TabularEnv(DrawsAhead):
     """Samples a `TabularModel`.
 
     `reset(options={"state": s})` starts in any state that is not terminal. `info["action_mask"]` marks the
@@ -39,6 +36,7 @@ class TabularEnv(gym.Env[Any, Any]):
             raise ValueError(
                 f"render_mode must be one of {self.metadata['render_modes']}, got {render_mode!r}"
             )
+        super().__init__()
         self.model = model
         self.render_mode = render_mode
         self.observation_space = gym.spaces.Discrete(model.n_observations)
@@ -47,16 +45,15 @@ class TabularEnv(gym.Env[Any, Any]):
         """The true state, hidden or not. None before the first reset."""
         self.mean_rewards = model.rewards.copy() if model.drift else model.rewards
         """Each outcome's mean reward now: the model's, plus any drift."""
-        self._masks = model.legal.view(np.int8)
         self._is_noisy = bool(model.sensor or model.drift or model.reward_std is not None)
         self._is_plain = not (render_mode or self._is_noisy)
         self._record = Record(model) if render_mode else None
         self._display: Display | None = None
         self._belief: Floats | None = None
         # Python lists are several times quicker to sample than arrays, so pairs are converted on first use.
-        self._rows: dict[int, dict[int, _Row]] = {}
+        self._rows: dict[int, dict[int, Row]] = {}
         self._cached_outcomes = 0
-        self._starts: list[Any] = [table.tolist() for table in model.start_table]
+        self._starts = model.start_table[1][:-1].tolist(), model.start_table[0].tolist()
 
     @property
     def P(self) -> ToyTextTable:
@@ -95,22 +92,26 @@ class TabularEnv(gym.Env[Any, Any]):
     ) -> tuple[int, dict[str, Any]]:
         state = self._chosen_start(options) if options else None
         if seed is not None:
-            super().reset(seed=whole_number("seed", seed))
+            self._seed(whole_number("seed", seed))
             if self.model.drift:
                 self.mean_rewards[:] = self.model.rewards
             if self._record:
                 self._record.start_run()
-        random = self.np_random.random
+        elif self._np_random is None:
+            self._seed(None)
         if state is None:
-            states, cumulative = self._starts
-            state = states[bisect_right(cumulative, random()) if len(states) > 1 else 0]
+            cumulative, states = self._starts
+            ahead = self._ahead
+            state = states[
+                bisect_right(cumulative, ahead.pop() if ahead else self._uniform()) if cumulative else 0
+            ]
         self.state = state
         observation = state if self._is_plain else self._observe(None)
         if self._record:
             self._record.start_episode(state, observation)
             if self.render_mode == "human":
                 self._show()
-        return observation, {"action_mask": self._masks[state].copy()}
+        return observation, {"action_mask": self.model.masks[state].copy()}
 
     def step(self, action: SupportsIndex) -> tuple[int, float, bool, bool, dict[str, Any]]:
         try:
@@ -118,7 +119,9 @@ class TabularEnv(gym.Env[Any, Any]):
         except (KeyError, TypeError):
             cumulative, outcomes = self._convert_row(action)
         observation, reward, terminated, mask, outcome = outcomes[
-            bisect_right(cumulative, self._np_random.random()) if cumulative else 0  # type: ignore[union-attr]
+            bisect_right(cumulative, self._ahead.pop() if self._ahead else self._uniform())
+            if cumulative
+            else 0
         ]
         if self._is_plain:
             self.state = observation
@@ -174,8 +177,13 @@ class TabularEnv(gym.Env[Any, Any]):
             self._display = None
 
     def __getstate__(self) -> dict[str, Any]:
-        # Surfaces and windows cannot be copied. The copy makes its own on its first render.
-        return vars(self) | {"_display": None}
+        # Surfaces, windows and views of memory cannot be copied. The copy makes its own when it needs them.
+        return vars(self) | {
+            "_display": None,
+            "_rows": {},
+            "_cached_outcomes": 0,
+            "_ahead": self._ahead.copy(),
+        }
 
     def _show(self) -> None:
         # Under a BeliefWrapper the frame waits for the new belief.
@@ -196,23 +204,13 @@ class TabularEnv(gym.Env[Any, Any]):
             )
         return state
 
-    def _convert_row(self, action: SupportsIndex) -> _Row:
+    def _convert_row(self, action: SupportsIndex) -> Row:
         self._require_reset("step")
         action = checked_action(action, self.model.n_actions)
-        model, span = self.model, self.model.outcomes(self.state, action)
-        next_states = model.next_states[span].tolist()
-        outcomes = zip(
-            next_states,
-            model.rewards[span].tolist(),
-            model.ends[span].tolist(),
-            [self._masks[state] for state in next_states],
-            range(span.start, span.stop),
-            strict=True,
-        )
-        self._cached_outcomes += len(next_states)
+        row = row_of(self.model, self.state, action)
+        self._cached_outcomes += min(len(row[0]) + 1, MOST_LISTED)
         if self._cached_outcomes > _MAX_CACHED_OUTCOMES:
             self._rows, self._cached_outcomes = {}, 0
-        row = model.cumulative[span][:-1].tolist(), list(outcomes)
         self._rows.setdefault(self.state, {})[action] = row
         return row
 

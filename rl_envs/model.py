@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rl_envs import importing
 from rl_envs.arrays import Bools, Floats, Ints, frozen
@@ -155,6 +155,11 @@ class TabularModel:
         """r(s, a) as an (S, A) array."""
         means = np.add.reduceat(self.probabilities * self.rewards, self.offsets[:-1])
         return frozen(means.reshape(self.legal.shape))
+
+    @cached_property
+    def masks(self) -> NDArray[np.int8]:
+        """`legal`, in the type that Gymnasium's masks have."""
+        return self.legal.view(np.int8)
 
     @cached_property
     def cumulative(self) -> Floats:

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 from scipy import sparse
 
-from rl_envs import ModelError, Outcomes, Sensor, TabularModel
+from rl_envs import ModelError, Outcomes, Sensor, TabularEnv, TabularModel
 from tests.envs.oracles import dense, law, model_of, optimal_values, toy_text
 
 
@@ -217,3 +217,19 @@ def test_a_sensor_that_depends_on_the_action_starts_with_a_blank():
     assert sensor.likelihood(1).tolist() == [[0.9, 0.1, 0], [0.2, 0.8, 0]]
     with pytest.raises(ModelError, match=r"observations in state 1 after action 0 sum to 0\.9"):
         Sensor([[[1, 0], [0.2, 0.7]]])
+
+
+@pytest.mark.parametrize("width", [3, 100])
+@pytest.mark.parametrize("look_after", [0, 1, 255, 256, 700])
+def test_drawing_ahead_cannot_be_told_from_drawing_singly(width, look_after):
+    # From any state, a uniform number u leads to state floor(u * width).
+    env = TabularEnv(
+        TabularModel.from_arrays(np.full((width, 1, width), 1 / width), np.ones((width, 1)), start=0)
+    )
+    oracle = np.random.default_rng(5)
+    env.reset(seed=5)
+    for step in range(1000):
+        if step == look_after:
+            env = pickle.loads(pickle.dumps(env))
+            assert env.np_random.random() == oracle.random()
+        assert env.step(0)[0] == int(oracle.random() * width)
