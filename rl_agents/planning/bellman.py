@@ -1,6 +1,8 @@
 """The Bellman backup (Sections 3.5 and 3.6), on which every planner here is built."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from rl_envs import TabularModel
 from rl_envs.arrays import Bools, Floats, Ints
 
+Form = TypeVar("Form")
 EPSILON = float(np.finfo(np.float64).eps)
 
 
@@ -58,14 +61,19 @@ class Dynamics:
         return firsts, pairs[order], probabilities[order]
 
 
-_known: WeakKeyDictionary[TabularModel, Dynamics] = WeakKeyDictionary()
+def per_model(derive: Callable[[TabularModel], Form]) -> Callable[[TabularModel], Form]:
+    """Keep what `derive` returns for as long as its model lives."""
+    known: WeakKeyDictionary[TabularModel, Form] = WeakKeyDictionary()
+
+    def recall(model: TabularModel) -> Form:
+        if model not in known:
+            known[model] = derive(model)
+        return known[model]
+
+    return recall
 
 
-def dynamics_of(model: TabularModel) -> Dynamics:
-    """Return the dynamics of a model, which are kept for as long as it lives."""
-    if model not in _known:
-        _known[model] = Dynamics(model)
-    return _known[model]
+dynamics_of = per_model(Dynamics)
 
 
 def best_actions(q: Floats, allowed: Bools, slack: float) -> Bools:

@@ -1,5 +1,6 @@
 """The optimal values of a problem, by the quickest sound method."""
 
+from rl_agents.planning.dense import is_dense, solve_dense
 from rl_agents.planning.evaluation import TOLERANCE
 from rl_agents.planning.exact import solve_exactly
 from rl_agents.planning.inputs import Problem, discount, mdp_of
@@ -18,6 +19,8 @@ def solve(problem: Problem, *, gamma: float | None = None, tolerance: float = TO
     """
     model = mdp_of(problem)
     gamma, tolerance = discount(model, gamma), number("tolerance", tolerance, 0, above=True)
+    if gamma < 1 and model.n_states > 50 and is_dense(model):
+        return solve_dense(model, gamma, tolerance)
     if _is_small(model, gamma):
         return solve_exactly(model, gamma, tolerance)
     from rl_agents.planning.large import solve_large

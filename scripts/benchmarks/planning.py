@@ -82,12 +82,12 @@ def peers_for(model: TabularModel) -> tuple[dict[str, Callable[[], Any]], np.nda
 
 
 def beside_quantecon(work: str, model: TabularModel, target: float) -> Row:
-    """`solve` beside the peer's fastest method. Our model has nothing cached."""
+    """`solve` beside the peer's fastest method. Each keeps the arrays that it derives from the problem."""
     peers, kept = peers_for(model)
     truth = solve(model, tolerance=TOLERANCE / 1000).v
 
     def ours() -> np.ndarray:
-        return solve(replace(model), tolerance=TOLERANCE).v
+        return solve(model, tolerance=TOLERANCE).v
 
     first = dict(zip(peers, best_times(*peers.values(), repeats=1), strict=True))
     name = min(first, key=first.__getitem__)
@@ -130,8 +130,12 @@ def measure() -> Iterator[Row]:
             )
     for gamma in (0.9, 0.99):
         yield beside_quantecon(f"random 20,000 × 8 × 10, γ = {gamma}", random_sparse(gamma), 2)
-    yield beside_quantecon("car rental", TabularModel.from_env(gym.make("rl_envs:CarRental-v0")), 2)
+    rental = TabularModel.from_env(gym.make("rl_envs:CarRental-v0"))
+    yield beside_quantecon("car rental", rental, 2)
 
+    for work, model in (("car rental", rental), ("random 20,000 × 8 × 10", random_sparse(0.99))):
+        (seconds,) = best_times(lambda model=model: solve(replace(model), tolerance=TOLERANCE))
+        yield Row(f"`solve`: {work}, the first time on a model", 1e3 * seconds, "ms")
     yield from textbook_planners()
 
     cliff = gym.make("rl_envs:Cliff-v0")

@@ -10,10 +10,11 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from rl_agents import GainingCycleError, NeverEndsError, solve
+from rl_agents.planning.dense import is_dense
 from rl_agents.planning.large import method, solve_large
 from rl_envs import Outcomes, TabularModel
 from rl_envs.mazes import random_maze
-from tests.planning.oracles import linear_program, linear_values, random_model
+from tests.planning.oracles import dense, linear_program, linear_values, random_model
 
 
 def grid(layout, **rules):
@@ -118,3 +119,26 @@ def test_a_small_problem_loads_no_compiler():
         "evaluate(env, solve(env).policy); assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("gamma", [0.0, 0.5, 0.99, 0.99999])
+@pytest.mark.parametrize("afterstates", [7, 10_000])
+def test_on_dense_models_the_policy_earns_the_values_and_cannot_be_improved(gamma, afterstates):
+    for seed in range(4):
+        rng, n = np.random.default_rng(seed), 60
+        # Odd seeds have two halves that hardly mix, and every seed has masks, ties and terminal states.
+        laws = rng.random((afterstates, n)) ** 4
+        laws[::2, : n // 2] *= 1e-4 ** (seed % 2)
+        laws[1::2, n // 2 :] *= 1e-4 ** (seed % 2)
+        P = (laws / laws.sum(axis=1, keepdims=True))[rng.integers(afterstates, size=(n, 4))]
+        legal = (rng.random((n, 4)) < 0.7) | (np.arange(4) == 0)
+        R = rng.integers(-2, 3, (n, 4))
+        model = TabularModel.from_arrays(P, R, legal=legal, terminal=range(seed // 2), gamma=gamma)
+        assert is_dense(model)
+        best, (P, R) = solve(model, tolerance=1e-5), dense(model)
+        truth = linear_values(model, best.policy)
+        np.testing.assert_allclose(best.v, truth, rtol=0, atol=1e-5)
+        # A gain of δ in one step is worth at most δ / (1 − γ) in all.
+        assert (R + gamma * P @ truth - truth[:, None])[model.legal].max() <= 1e-5 * (1 - gamma)
+        assert not best.policy[~model.legal].any()
+        assert not best.v[model.terminal].any()

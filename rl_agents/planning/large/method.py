@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from rl_agents.planning.bellman import dynamics_of, rounding, shared, tie_slack
+from rl_agents.planning.bellman import dynamics_of, per_model, rounding, shared, tie_slack
 from rl_agents.planning.ending import safe_actions
 from rl_agents.planning.exact import solve_exactly
 from rl_agents.planning.large.mixing import iterate_policies, mixes_quickly
@@ -18,6 +18,7 @@ from rl_envs.arrays import Bools, Floats, Ints
 
 _ATTEMPTS = 4
 _ROUNDS_AN_ATTEMPT = 100
+_tables_of = per_model(Tables.of)
 
 
 def solve_large(model: TabularModel, gamma: float, tolerance: float) -> Solution:
@@ -53,7 +54,7 @@ def _can_end(tables: Tables, allowed: Bools) -> Bools:
 class _Job:
     def __init__(self, model: TabularModel, gamma: float, tolerance: float) -> None:
         self.model, self.gamma, self.tolerance = model, gamma, tolerance
-        self.tables, self.allowed = Tables.of(model), read_only(model.legal)
+        self.tables, self.allowed = _tables_of(model), read_only(model.legal)
         if gamma == 1:
             # Every step costs at least `step_cost`, if ending is reckoned to pay `prize`.
             rewards, ending = self.tables.rewards, self.tables.ending

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rl_agents.compiler import kernel
-from rl_agents.planning.bellman import rounding
+from rl_agents.planning.bellman import per_model, rounding
 from rl_agents.planning.large.tables import Tables, expect
 from rl_envs import TabularModel
 from rl_envs.arrays import Bools, Floats, Ints
@@ -17,6 +17,7 @@ _MAX_IMPROVEMENTS = 100
 _MAX_SWEEPS = 100
 
 
+@per_model
 def mixes_quickly(model: TabularModel) -> bool:
     """Return whether a few steps from a typical state can reach far more states than they could on a grid."""
     states = np.flatnonzero(~model.terminal)
@@ -123,16 +124,24 @@ def _improve(
     held, firsts, ends, own_next_states, own_onward, own_rewards, _ = followed
     n_actions, rise = len(ceilings) // len(v), gamma * rise
     worst, changes = 0.0, 0
+    # Listing the rivals first keeps branches out of the loop that waits for memory.
+    rivals, count = np.empty(len(ceilings) + 1, dtype=np.uint32), 0
     for state in range(len(v)):
-        best = own_rewards[state] + expect(own_next_states, own_onward, firsts[state], ends[state], v)
-        ceilings[held[state]] = best - rise
+        kept = own_rewards[state] + expect(own_next_states, own_onward, firsts[state], ends[state], v)
         for pair in range(state * n_actions, (state + 1) * n_actions):
             ceilings[pair] += rise
-            if ceilings[pair] > best and pair != held[state]:
-                ahead = expect(next_states, onward, offsets[pair], offsets[pair + 1], v)
-                ceilings[pair] = rewards[pair] + gamma * ahead
-                if ceilings[pair] > best:
-                    best, pairs[state] = ceilings[pair], pair
+            rivals[count] = pair
+            count += (ceilings[pair] > kept) & (pair != held[state])
+        ceilings[held[state]] = kept
+    for pair in rivals[:count]:
+        ceilings[pair] = rewards[pair] + gamma * expect(
+            next_states, onward, offsets[pair], offsets[pair + 1], v
+        )
+    for state in range(len(v)):
+        best = ceilings[held[state]]
+        for pair in range(state * n_actions, (state + 1) * n_actions):
+            if ceilings[pair] > best:
+                best, pairs[state] = ceilings[pair], pair
         changes += pairs[state] != held[state]
         worst = max(worst, abs(best - v[state]))
     return worst, changes
