@@ -35,7 +35,7 @@ def solve_dense(model: TabularModel, gamma: float, tolerance: float) -> Solution
         moves, followed = (table, rows[chosen]) if len(table) <= len(v) else (table[rows[chosen]], states)
         # A policy that is about to change is not worth evaluating closely.
         aim = max(goal / 2, rounding(v) / 8, worst * min(0.03, worst))
-        v = v + _correction(moves, followed, gamma, errors, 1.0 * ~model.terminal, aim)
+        v = v + _correction(moves, followed, gamma, errors, np.where(model.terminal, 0.0, 1.0), aim)
         q = dynamics.rewards + gamma * (table @ v)[rows]
     return solve_exactly(model, gamma, tolerance)
 
