@@ -22,6 +22,8 @@ class AgentRun(Run):
         super().__init__(setup, entry, env, method)
         self.moment: Moment | None = None
         self.which = 0
+        if isinstance(method, Agent):
+            self.earlier = method.episodes, method.steps
 
     @cached_property
     def expectation(self) -> float:
@@ -71,13 +73,16 @@ class AgentRun(Run):
         self.env = self.stage.new_env()
         self.moment = None
         self.rescore()
-        if isinstance(agent := self.method, Agent) and len(agent.starts) and self.stage.model:
+        if isinstance(agent := self.method, Agent) and self.stage.model and self._own_starts:
             # A new wall is no place to start. An agent that started anywhere starts in opened cells too.
-            is_anywhere = np.array_equal(agent.starts, np.flatnonzero(~agent.terminal))
-            agent.terminal = self.stage.model.terminal
-            agent.starts = (
-                "all" if is_anywhere else agent.starts[~agent.terminal[agent.starts]].tolist() or None
-            )
+            starts, agent.terminal = self._own_starts, self.stage.model.terminal
+            agent.starts = starts if starts == "all" else [s for s in starts if not agent.terminal[s]] or None
+
+    @cached_property
+    def _own_starts(self) -> Any:
+        """The agent's starts before the first edit."""
+        starts = self.method.starts
+        return "all" if np.array_equal(starts, np.flatnonzero(~self.method.terminal)) else starts.tolist()
 
     def fresh_seed(self) -> int | None:
         """Return a seed for an edited env, so that the same clicks give the same run."""

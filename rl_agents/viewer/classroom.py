@@ -8,6 +8,8 @@ from typing import Any
 from rl_agents.learning import Schedule
 from rl_agents.planning import MCTS, Planner
 from rl_agents.viewer import pace
+from rl_agents.viewer.follower import Follower
+from rl_agents.viewer.follower_run import FollowerRun
 from rl_agents.viewer.human_run import HumanRun
 from rl_agents.viewer.knobs import AFTER_A_SCHEDULE, KNOBS, Knob, next_stop
 from rl_agents.viewer.learner_run import LearnerRun
@@ -202,7 +204,11 @@ class Classroom:
         env = self.stage.new_env()
         nobody = entry.maker is None and entry.ready is None
         method = None if nobody else entry.make(env, self.setup.seed)
-        kind = HumanRun if self.playing else PlannerRun if isinstance(method, Planner) else LearnerRun
+        if self.playing:
+            return HumanRun(self.setup, entry, env, method)
+        if isinstance(method, Planner):
+            return PlannerRun(self.setup, entry, env, method)
+        kind = FollowerRun if isinstance(method, Follower) else LearnerRun
         return kind(self.setup, entry, env, method)
 
     def _steer(self, run: Run, knob: Knob, value: float) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rl_agents.learning import DoubleQLearning, EpisodeAgent, LinearAgent, WindowAgent
 from rl_agents.planning import Backup
+from rl_agents.viewer.follower import Follower
 from rl_agents.viewer.probe import Moment, Move
 from rl_agents.viewer.stage import Stage
 from rl_envs.snapshot import Step
@@ -22,6 +23,8 @@ class Equation(NamedTuple):
     context: str = ""
     states: tuple[int, ...] = ()
     """The rows that changed."""
+    brief: str = ""
+    """The context again, for a narrow panel."""
 
 
 def rule_of(method: Any) -> str:
@@ -66,7 +69,7 @@ def of_update(stage: Stage, agent: Any, moment: Moment, which: int) -> Equation:
         detail = _step_in_words(stage, source) if source else context if "weight" in move.own else ""
         context = DOT.join(filter(None, [f"update {which + 1:,} of {moment.count:,} in this step", detail]))
     row = moment.step.state if isinstance(agent, LinearAgent) and moment.step else move.entry[0]
-    return Equation(numbers, context, (row,))
+    return Equation(numbers, context, (row,), context.replace(" in this step", ""))
 
 
 def of_backup(stage: Stage, backup: Backup, gamma: float, policy: Any = None) -> Equation:
@@ -75,7 +78,7 @@ def of_backup(stage: Stage, backup: Backup, gamma: float, policy: Any = None) ->
     ranked = np.argsort(-(backup.q if weights is None else weights), kind="stable")
     used = ranked[np.isfinite(backup.q[ranked]) if weights is None else weights[ranked] > 0]
     shown, more = sorted(used[:_MOST_ACTIONS].tolist()), ["…"] * (len(used) > _MOST_ACTIONS)
-    names, state = stage.action_names, _bare(stage.state_name(backup.state))
+    names, state = stage.action_symbols, _bare(stage.state_name(backup.state))
     if weights is None:
         listed = ", ".join([*(f"{names[a]}: {number(backup.q[a])}" for a in shown), *more])
         numbers = f"V({state}) ← max {{{listed}}} = {number(backup.new)}"
@@ -88,9 +91,14 @@ def of_backup(stage: Stage, backup: Backup, gamma: float, policy: Any = None) ->
     sums = [
         f"{number(chance)} [{number(reward)} + {number(gamma)} × {_factor(value)}]"
         for chance, _, reward, value in terms[:_MOST_OUTCOMES]
-    ] + ["…"] * (len(terms) > _MOST_OUTCOMES)
-    context = f"{names[action]}: {' + '.join(sums)} = {number(backup.q[action])}"
-    return Equation(numbers, f"{context}{DOT}V was {number(backup.old)}", (backup.state,))
+    ]
+
+    def context(most: int) -> str:
+        total = " + ".join(sums[:most] + ["…"] * (len(terms) > most))
+        total = f"{stage.action_names[action]}: {total} = {number(backup.q[action])}"
+        return f"{total}{DOT}V was {number(backup.old)}"
+
+    return Equation(numbers, context(_MOST_OUTCOMES), (backup.state,), context(1))
 
 
 def _towards_target(name: str, move: Move, gamma: float) -> str:
@@ -125,7 +133,7 @@ def _one_step(rule: dict[str, float], gamma: float) -> str:
 
 def _entry_name(stage: Stage, agent: Any, move: Move) -> str:
     state, *action = move.entry
-    actions = [stage.action_names[each] for each in action]
+    actions = [stage.action_symbols[each] for each in action]
     if isinstance(agent, LinearAgent):
         return f"w({', '.join([str(state), *actions])})"
     letter = "H" if move.call == "move_preferences" else "Q" if action else "V"
@@ -145,7 +153,7 @@ def _as_step(rule: dict[str, float]) -> tuple[int, int, float, int, bool]:
 
 
 def _step_in_words(stage: Stage, step: Step) -> str:
-    parts = [f"A = {stage.action_names[step.action]}", f"R = {number(step.reward)}"]
+    parts = [f"A = {stage.action_symbols[step.action]}", f"R = {number(step.reward)}"]
     if stage.shows_tables and not stage.is_bandit:
         after = "terminal" if step.terminated else stage.state_name(step.next_state)
         parts = [f"S = {stage.state_name(step.state)}", *parts, f"S' = {after}"]
@@ -153,6 +161,8 @@ def _step_in_words(stage: Stage, step: Step) -> str:
 
 
 def _why_no_update(agent: Any) -> str:
+    if isinstance(agent, Follower):
+        return "it follows the policy, and learns nothing"
     if isinstance(agent, EpisodeAgent):
         return "no update yet: it waits for the episode to end"
     if isinstance(agent, WindowAgent):

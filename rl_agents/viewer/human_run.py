@@ -20,6 +20,7 @@ from rl_agents.training import History, Trainer
 from rl_agents.viewer.agent_run import AgentRun
 from rl_agents.viewer.curves import NO_EPISODES
 from rl_agents.viewer.equations import Equation
+from rl_agents.viewer.follower import Follower
 from rl_agents.viewer.lineup import Entry
 from rl_agents.viewer.probe import Moment, probing
 from rl_agents.viewer.run import Setup
@@ -41,7 +42,7 @@ class HumanRun(AgentRun):
 
     def __init__(self, setup: Setup, entry: Entry, env: Env, method: Any) -> None:
         super().__init__(setup, entry, env, method)
-        if method is not None and (not isinstance(method, Agent) or isinstance(method, MCTS)):
+        if method is not None and (not isinstance(method, Agent) or isinstance(method, MCTS | Follower)):
             raise MismatchError(f"{entry.title} does not learn from moves; try q-learning, sarsa or td0")
         if isinstance(method, _SAMPLERS):
             raise MismatchError(f"{entry.title} needs the probability of each move, and yours are not known")

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from rl_agents.catalogue import METHODS, Method, find_method, make_seeded
-from rl_agents.planning import Planner
+from rl_agents.planning import Planner, Solution
 from rl_agents.spaces import Env
+from rl_agents.viewer.follower import follower_of, is_policy
 
 MOST_METHODS = 6
 
@@ -25,7 +26,7 @@ class Entry(NamedTuple):
 
 
 def line_up(methods: Iterable[Any]) -> list[Entry]:
-    """Return an entry with a title of its own for each name, class, function, agent or planner."""
+    """Return an entry with a title of its own for each name, class, function, agent, planner or policy."""
     entries: list[Entry] = []
     for title, method in _titled(methods):
         entry = _entry(method)
@@ -46,7 +47,7 @@ def _titled(methods: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
     for method in methods:
         if isinstance(method, Mapping):
             yield from method.items()
-        elif isinstance(method, list | tuple):
+        elif isinstance(method, list | tuple) and not is_policy(method):
             yield from _titled(method)
         else:
             yield None, method
@@ -56,11 +57,18 @@ def _entry(method: Any) -> Entry:
     method = find_method(method) if isinstance(method, str) else method
     if isinstance(method, Method):
         return Entry(method.title, method)
+    if isinstance(method, Solution):
+        return Entry("Solution", follower_of(method.policy))
+    if is_policy(method):
+        return Entry("Policy", follower_of(method))
     if _is_ready(method):
         listed = _listed(type(method))
         return Entry(listed.title if listed else type(method).__name__, None, method)
     if not callable(method):
-        raise TypeError(f"a method must be a name, a class, a function or an agent, got {method!r:.80}")
+        raise TypeError(
+            "a method must be a name, a class, a function, an agent, a planner, a solution or a policy's "
+            f"array of numbers, got {type(method).__name__}"
+        )
     target = getattr(method, "func", method)
     listed, name = _listed(target), getattr(target, "__name__", "")
     title = listed.title if listed else name if name.isidentifier() else "Agent"

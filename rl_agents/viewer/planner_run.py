@@ -14,7 +14,7 @@ from rl_agents.planning import (
 )
 from rl_agents.spaces import Env
 from rl_agents.viewer import pace
-from rl_agents.viewer.equations import Equation, of_backup
+from rl_agents.viewer.equations import DOT, Equation, of_backup
 from rl_agents.viewer.lineup import Entry
 from rl_agents.viewer.run import Run, Setup
 from rl_envs.snapshot import Snapshot
@@ -33,15 +33,17 @@ class PlannerRun(Run):
         if self.stage.model is None or method.model.digest != self.stage.model.digest:
             raise MismatchError(f"{entry.title} was made for another problem than {self.stage.title}")
         self._story_began, self._gamma = 0, method.gamma
-        self._seconds = 0.0
+        self._seconds, self.earlier = 0.0, (method.sweeps, method.backups)
         self._note_estimate()
 
     @property
     def is_over(self) -> bool:
         return super().is_over or self.method.converged
 
-    def progress(self) -> str:
-        return super().progress() + ("  ·  converged" if self.method.converged else "")
+    def progress(self, brief: bool = False) -> str:
+        if self.fault or not self.method.converged:
+            return super().progress(brief)
+        return f"{super().progress().partition(DOT)[0] if brief else super().progress()}{DOT}converged"
 
     def story_speed(self) -> float:
         return pace.planning_speed(self.steps - self._story_began, len(self.method.states))

@@ -14,12 +14,13 @@ from rl_agents.planning import NoFiniteValueError
 from rl_agents.spaces import Env
 from rl_agents.viewer.background import Background
 from rl_agents.viewer.curves import Curve, Log
-from rl_agents.viewer.equations import Equation
+from rl_agents.viewer.equations import DOT, Equation
 from rl_agents.viewer.lineup import Entry
 from rl_agents.viewer.scores import Score, Scorecard
 from rl_agents.viewer.stage import Stage
 from rl_agents.viewer.tables import Tables, read_tables
 from rl_envs.snapshot import Snapshot
+from rl_envs.wording import figure
 
 # What a lesson can run into. Any other exception is a bug, and deserves its traceback.
 FAULTS = (ArithmeticError, NoFiniteValueError, MismatchError, CoverageError)
@@ -43,6 +44,9 @@ class Run:
     tick = "step"
     has_more_updates = False
     """Whether the last step made several updates, for `browse` to turn through."""
+
+    earlier = (0, 0)
+    """The episodes and the steps that the method had behind it when the lesson began."""
 
     def __init__(self, setup: Setup, entry: Entry, env: Env, method: Any) -> None:
         self.setup, self.stage, self.entry, self.method = setup, setup.stage, entry, method
@@ -118,10 +122,12 @@ class Run:
         """Where the run stands along a chart, and in what unit."""
         return self.episodes, self.unit
 
-    def progress(self) -> str:
-        if self.position[1] != self.unit:
-            return counted(*self.position)
-        return f"{counted(self.episodes, self.unit)}  ·  {counted(self.steps, self.tick)}"
+    def progress(self, brief: bool = False) -> str:
+        """Say how far the method has come, before this lesson and in it."""
+        episodes, steps = self.earlier[0] + self.episodes, self.earlier[1] + self.steps
+        if (unit := self.position[1]) != self.unit:
+            return counted(steps, unit, brief)
+        return f"{counted(episodes, self.unit, brief)}{DOT}{counted(steps, self.tick, brief)}"
 
     def finish_episode(self, number: int, deadline: float) -> bool:
         """Step towards the end of episode or sweep `number`, and return whether it is reached."""
@@ -179,5 +185,6 @@ class Run:
             self.fault = error
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, brief: bool = False) -> str:
+    digits = figure(count) if brief and count >= 10_000 else f"{count:,}"
+    return f"{digits} {noun}{'' if count == 1 else 's'}"

@@ -24,6 +24,8 @@ class Score:
     """NaN stands for a number that is not known."""
 
     x: int = 0
+    gamma: float = 1.0
+    """The discount of `value`, `optimum` and `truth`."""
     value: float = math.nan
     """The exact start value of the policy, or −inf if it may never finish."""
     optimum: float = math.nan
@@ -59,7 +61,7 @@ class Scorecard:
         return True
 
     def _work_out(self, tables: Tables, gamma: float, x: int) -> Score:
-        score = replace(self._optimum(gamma), x=x)
+        score = replace(self._optimum(gamma), x=x, gamma=gamma)
         began, own = time.thread_time(), None
         if tables.policy is not None:
             try:

@@ -1,16 +1,20 @@
 """The problem on show: copies of its env, its model, and the names of its states and actions."""
 
+import os
 import re
 from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec
 
 from rl_agents.spaces import Env, action_numbering, is_toy_text
-from rl_envs import BeliefWrapper, DiscreteBeliefWrapper, ModelError, TabularEnv, TabularModel, edit_cell
-from rl_envs.layouts import Cell, GridLayout
+from rl_agents.viewer.editing import Editor
+from rl_envs import BeliefWrapper, DiscreteBeliefWrapper, TabularEnv, TabularModel
+from rl_envs.layouts import Cell, GridLayout, RacetrackLayout
 from rl_envs.snapshot import Snapshot
 from rl_envs.wording import one_line
 from rl_envs.wrappers import opaque_wrapper
@@ -37,7 +41,7 @@ class Stage:
         inner: Any = env.unwrapped
         self.env, self.first_action = env, actions.firsts[0]
         self.is_ours = isinstance(inner, TabularEnv)
-        self.title = env.spec.id if env.spec else "Problem" if self.is_ours else type(inner).__name__
+        self.title = _name_in(env.spec) if env.spec else "Problem" if self.is_ours else type(inner).__name__
         self.model: TabularModel | None = None
         """What the scene draws, whatever the wrappers do."""
         if self.is_ours or is_toy_text(env) or hasattr(inner, "initial_state_distrib"):
@@ -60,7 +64,16 @@ class Stage:
     @property
     def picture_path(self) -> Path:
         """Where a picture goes that the user has not named, such as cliff-v0.png."""
-        return Path(re.sub(r"\W+", "-", self.title.lower()).strip("-") + ".png").absolute()
+        stem = re.sub(r"\W+", "-", Path(self.title).stem.lower()).strip("-")
+        return Path(f"{stem or 'lesson'}.png").absolute()
+
+    @cached_property
+    def action_symbols(self) -> list[str]:
+        """The actions as they stand in a formula, where a bare comma would split one in two."""
+        if self.model and isinstance(layout := self.model.layout, RacetrackLayout):
+            pairs = (f"({up:+d}, {right:+d})" for up, right in layout.accelerations)
+            return [pair.replace("+0", "0").replace("-", "−") for pair in pairs]
+        return [f"({name})" if "," in name and name[0] != "(" else name for name in self.action_names]
 
     def new_env(self) -> Env:
         """Return a copy that records its steps for the scene, and opens no window of its own."""
@@ -94,12 +107,19 @@ class Stage:
         return Cell(self.model.layout.cells[cell])
 
     def toggle_cell(self, cell: tuple[int, int], kind: Cell) -> None:
-        """Make a cell of the grid this kind, or open if it is that already."""
+        """Make a cell of the grid this kind or, if it is that already, what it was before."""
+        self.model = self._editor.toggle(cell, kind)
+
+    @cached_property
+    def _editor(self) -> Editor:
         assert self.model is not None
-        old = self.cell(cell)
-        if old not in (Cell.OPEN, Cell.WALL, Cell.CLIFF):
-            raise ModelError(f"the {old.name.lower()} stays where it is")
-        self.model = edit_cell(self.model, *cell, Cell.OPEN if old in (kind, Cell.CLIFF) else kind)
+        return Editor(self.model)
+
+
+def _name_in(spec: EnvSpec) -> str:
+    """Return the name of the map's file, or else the id."""
+    source = spec.kwargs.get("layout", spec.kwargs.get("track"))
+    return Path(source).name if isinstance(source, str | os.PathLike) and os.path.isfile(source) else spec.id
 
 
 def _only_beliefs_wrap(env: Env) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_agents.learning import LinearAgent, PredictionAgent
+from rl_agents.learning import Agent, LinearAgent, PredictionAgent
 from rl_agents.planning import IterativePolicyEvaluation
 from rl_envs import TabularModel
 
@@ -21,6 +21,8 @@ class Tables:
     visits: Any = None
     predicted: Any = None
     """The policy whose values are estimated, unless they are the optimal ones."""
+    complaint: str = ""
+    """Why the method's `policy` is of no use, if it has one."""
 
     @property
     def only_predicts(self) -> bool:
@@ -32,20 +34,31 @@ def read_tables(method: Any, model: TabularModel) -> Tables:
     """Return the attributes of `method` that are tables of the right shape, so anyone's agent can show."""
     states, pairs = (model.n_observations,), (model.n_observations, model.n_actions)
 
-    def read(name: str, *shapes: tuple[int, ...]) -> Any:
+    def fetch(name: str) -> Any:
         try:
-            table = getattr(method, name, None)
+            return getattr(method, name, None)
         except NotImplementedError:
             return None
+
+    def fitting(table: Any, *shapes: tuple[int, ...]) -> Any:
         return table.copy() if isinstance(table, np.ndarray) and table.shape in shapes else None
 
-    policy, q = read("policy", states, pairs), read("q", pairs)
+    def read(name: str, *shapes: tuple[int, ...]) -> Any:
+        return fitting(fetch(name), *shapes)
+
+    given, complaint = fetch("policy"), ""
+    policy, q = fitting(given, states, pairs), read("q", pairs)
+    if policy is None and given is not None:
+        wanted = "a property, not a method" if callable(given) else f"an array of shape {pairs}"
+        complaint = f"no arrows or score: policy must be {wanted}"
     predicted = policy if isinstance(method, PredictionAgent | IterativePolicyEvaluation) else None
     if isinstance(method, IterativePolicyEvaluation):
         policy = method.greedy
     # A linear agent's traces belong to its features, which need not be the states.
     traces = None if isinstance(method, LinearAgent) else read("traces", states, pairs)
-    return Tables(read("v", states), q, policy, traces, read("visits", states, pairs), predicted)
+    # Our control agents work out v from their policy.
+    v = None if complaint and isinstance(method, Agent) and q is not None else read("v", states)
+    return Tables(v, q, policy, traces, read("visits", states, pairs), predicted, complaint)
 
 
 def has_route(model: TabularModel) -> bool:

@@ -42,6 +42,8 @@ def watch(
 
     A method is a name ("sarsa", "sarsa:alpha=0.5"), a class, a function of the env, an agent or a planner; a
     dict gives them titles. Unless it is steered, each ends as `train` leaves it with the same `seed`.
+    An agent that you pass goes on learning, and the sliders change it. To watch without learning, pass a
+    policy: `agent.policy`, any (S,) actions or (S, A) probabilities, or what `solve` returns.
     `episodes` and `steps` limit the runs; for a planner they count sweeps and backups.
     `speed` is steps a second or "full". By default it starts slowly, hurries, and slows down again.
 

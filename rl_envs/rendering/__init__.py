@@ -11,7 +11,8 @@ Scenes
     legends below. `scene.size` is the natural size. One scene can draw several panels; after editing a map,
     make a new one. `scene.overlays` names the fields of `Overlay` that it shows. `scene.state_at(pixel,
     rect)` and, on maps, `scene.cell_at(pixel, rect)` tell what lies under the mouse, or None. Tables turn
-    their pages, so there `state_at` answers for the picture last drawn.
+    their pages, and a racetrack with no car has no dials, so there they answer for the picture last drawn,
+    or for the snapshot last given to `scene.suit`.
 
 Snapshots
     `env.unwrapped.snapshot()` holds the state, the belief, a bandit's means and, if the env has a
@@ -20,8 +21,8 @@ Snapshots
     `Snapshot(state, steps=(Step(...), ...))` can be made by hand, and None shows the problem alone.
 
 Overlays
-    Any mix of `v`, `q`, `policy`, `traces`, `visits`, `error`, `true_v`, `true_q`, `highlight` and
-    `route`; see `Overlay`.
+    Any mix of `v`, `q`, `policy`, `traces`, `visits`, `error`, `true_v`, `true_q`, `highlight`,
+    `route` and `weights`; see `Overlay`.
     On a map, the first of values, belief, error and visits fills the cells, and the others take a
     corner each. Numbers, and then arrows, drop out as cells get small. Pass `true_v` or `value_range` to hold
     the colours still while values change, and `per_observation=True` for a memoryless learner on a POMDP.

@@ -34,7 +34,10 @@ class Chart:
 
     def axes(self, title: str = "", x_ticks: Sequence[float] = ()) -> None:
         canvas, area = self.canvas, self.area
-        for tick in ticks(*self.y_range, most=min(max(int(area.height / 26), 2), 8)):
+        most = min(max(int(area.height / 26), 2), 8)
+        # One number alone tells no scale.
+        found = (ticks(*self.y_range, most + extra) for extra in range(4))
+        for tick in next((each for each in found if len(each) > 1), [self.y_range[0]]):
             y = self.at(0, tick)[1]
             colour = theme.FAINT if tick == 0 else theme.tint(theme.RULE, 0.6)
             canvas.box(FRect(area.left, y, area.width, 1 / canvas.scale), colour)

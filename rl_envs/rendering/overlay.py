@@ -1,7 +1,7 @@
 """What can be drawn over a problem: plain arrays, from a learner, a planner or anywhere else."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from rl_envs.arrays import Bools, Floats, Ints
 from rl_envs.checks import whole_number
 from rl_envs.model import TabularModel
 from rl_envs.rendering import theme
-from rl_envs.rendering.scales import Scale
+from rl_envs.rendering.scales import Scale, bulk_range, finite_range
 
 TABLES = ("v", "q", "policy", "traces", "visits", "error", "true_v", "true_q")
 _TIE = 1e-9
@@ -46,6 +46,8 @@ class Overlay:
     """The ends of the colour scale of values. Give scenes that stand side by side the same."""
     per_observation: bool = False
     """Whether the rows are a POMDP's observations, as in a memoryless learner's tables."""
+    weights: Any = None
+    """(S,) or (S, A): each state's weight where a cell shows a mean of several. By default, `visits`."""
 
 
 class Layers:
@@ -63,6 +65,7 @@ class Layers:
         self.pair_traces, self.pair_visits = self._table(overlay, "traces"), self._table(overlay, "visits")
         self.traces = _by_state(self.pair_traces, np.maximum)
         self.visits = _by_state(self.pair_visits, np.add)
+        self._overlay = overlay
         self.error = self._worst(self._table(overlay, "error"))
         self.highlight: Ints = np.asarray(overlay.highlight, dtype=np.intp).ravel()
         if ((self.highlight < 0) | (self.highlight >= rows)).any():
@@ -76,11 +79,21 @@ class Layers:
         """`v`, or failing that each state's best `q`."""
         return self.v if self.v is not None else _by_state(self.q, np.fmax)
 
+    @cached_property
+    def weights(self) -> Floats | None:
+        """Each state's weight in a mean, or None if all count alike."""
+        weights = _by_state(self._table(self._overlay, "weights"), np.add)
+        weights = self.visits if weights is None else weights
+        if weights is None:
+            return None
+        weights = np.nan_to_num(weights, posinf=0).clip(0)
+        return weights if weights.any() else None
+
     def scale(self, name: str, shown: Any = slice(None)) -> Scale:
         """Return the colour scale of "v", "q", "error", "visits" or "traces" over the rows `shown`."""
         if name in ("v", "q"):
-            scale = self._value_scale(shown)
-            return replace(scale, has_lower=self.q is not None and bool((self.q < scale.low).any()))
+            shown_values = None if self.values is None else self.values[shown]
+            return self._value_scale(shown).noting(shown_values, self.q)
         table = getattr(self, name)[shown]
         if name == "error":
             return Scale.of_errors(table)
@@ -93,10 +106,13 @@ class Layers:
             return Scale("value", *self.value_range, theme.VALUE_RAMP)
         # One dreadful action, such as a step off the cliff, must not wash out the colours of a map.
         tables = [self.true_v, _by_state(self.true_q, np.fmax), self.values]
-        if self.q is not None and np.count_nonzero(~self.terminal) <= _FEW_STATES:
+        are_few = np.count_nonzero(~self.terminal) <= _FEW_STATES
+        if self.q is not None and are_few:
             tables.append(_by_state(self.q, np.fmin))
         known = [table[shown] for table in tables if table is not None]
-        return Scale.spanning("value", np.concatenate(known), theme.VALUE_RAMP)
+        return Scale(
+            "value", *(finite_range if are_few else bulk_range)(np.concatenate(known)), theme.VALUE_RAMP
+        )
 
     def _table(self, overlay: Overlay, name: str, dimensions: tuple[int, ...] = (1, 2)) -> Floats | None:
         if getattr(overlay, name) is None:

@@ -1,7 +1,7 @@
 """From numbers to colours, and the legends that explain them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from rl_envs.rendering.theme import Colour
 from rl_envs.wording import figure
 
 _SHADES = 255
+_FEWEST_FOR_OUTLIERS, _MOST_OUTLIERS = 8, 64
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,22 @@ class Scale:
     logarithmic: bool = False
     has_lower: bool = False
     """Whether some of the numbers lie below `low`."""
+    has_higher: bool = False
     as_dots: bool = False
     """Whether the numbers are shown as sizes of dots, in the ramp's last colour."""
 
     @classmethod
     def spanning(cls, name: str, values: NDArray[Any], ramp: tuple[Colour, ...]) -> "Scale":
         return cls(name, *finite_range(values), ramp)
+
+    def noting(self, *tables: NDArray[Any] | None) -> "Scale":
+        """Return the scale, with its ends marked where these numbers go beyond them."""
+        known = [table for table in tables if table is not None]
+        return replace(
+            self,
+            has_lower=any((table < self.low).any() for table in known),
+            has_higher=any((table > self.high).any() for table in known),
+        )
 
     @classmethod
     def of_visits(cls, visits: NDArray[Any]) -> "Scale":
@@ -65,6 +76,24 @@ def finite_range(values: NDArray[Any]) -> tuple[float, float]:
     return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
 
 
+def bulk_range(values: NDArray[Any]) -> tuple[float, float]:
+    """Return the finite range, less a few values so far off that the rest would share one colour."""
+    finite = values[np.isfinite(values)]
+    if finite.size < _FEWEST_FOR_OUTLIERS:
+        return finite_range(finite)
+    few = min(finite.size // _FEWEST_FOR_OUTLIERS, _MOST_OUTLIERS)
+    lowest, highest = (np.sort(np.partition(side, few)[: few + 1]) for side in (finite, -finite))
+    low = _past_outliers(lowest, -highest[0])
+    return low, -_past_outliers(highest, -low)
+
+
+def _past_outliers(lowest: NDArray[Any], top: float) -> float:
+    """Return the value after the last gap that is twice as wide as all that lies above it."""
+    gaps, rest = np.diff(lowest / 2), top / 2 - lowest[1:] / 2
+    wide = np.flatnonzero((gaps / 2 > rest) & (rest > 1e-6 * gaps))
+    return float(lowest[wide[-1] + 1 if len(wide) else 0])
+
+
 @lru_cache(maxsize=32)
 def _palette(ramp: tuple[Colour, ...]) -> NDArray[np.uint8]:
     stops = np.linspace(0, _SHADES - 1, len(ramp))
@@ -92,9 +121,7 @@ def draw_legends(canvas: Canvas, area: FRect, scales: Sequence[Scale]) -> None:
             canvas.surface.blit(pygame.transform.scale(ramp, pixels.size), pixels)
             canvas.frame(bar, theme.RULE, 1)
         y, part, size = bar.top - 2, bar.width / 10, min(14, width / 13)
-        low = "≤" * scale.has_lower + figure(scale.low)
+        low, high = "≤" * scale.has_lower + figure(scale.low), "≥" * scale.has_higher + figure(scale.high)
         canvas.text(scale.name, (bar.centerx, y), size, anchor="midbottom", width=4 * part)
         canvas.text(low, (bar.left, y), size, theme.MUTED, anchor="bottomleft", width=2.9 * part)
-        canvas.text(
-            figure(scale.high), (bar.right, y), size, theme.MUTED, anchor="bottomright", width=2.9 * part
-        )
+        canvas.text(high, (bar.right, y), size, theme.MUTED, anchor="bottomright", width=2.9 * part)

@@ -38,10 +38,12 @@ class Scene:
     overlays: frozenset[str] = frozenset({*TABLES, "highlight"})
     """The fields of `Overlay` that this scene shows. It ignores the others."""
     caption = ""
+    is_bare = False
+    """Whether the parts that describe the agent are left out, for want of one."""
 
     def __init__(self, model: TabularModel) -> None:
         self.model = model
-        self._backdrops: dict[tuple[tuple[int, int], int], pygame.Surface] = {}
+        self._backdrops: dict[tuple[tuple[int, int], int, bool], pygame.Surface] = {}
 
     @property
     def size(self) -> tuple[int, int]:
@@ -70,6 +72,7 @@ class Scene:
         if min(surface.size) < 16:
             surface.fill(theme.PAPER)
             return
+        self.suit(snapshot)
         surface.blit(self._backdrop(surface), (0, 0))
         body, margins, header, footer = self._page(surface)
         scales = self.paint(body, snapshot, layers)
@@ -98,6 +101,9 @@ class Scene:
     def cell_at(self, position: Point, rect: RectLike) -> tuple[int, int] | None:
         """Return the (row, column) of the map under a pixel, walls included, for a scene drawn in `rect`."""
         return self.find_cell(*self._locate(position, rect))
+
+    def suit(self, snapshot: Snapshot) -> None:
+        """Take the layout for this snapshot, which the mouse then goes by. Most scenes have only one."""
 
     def arrange(self, width: float, height: float) -> tuple[float, float]:
         """Lay the picture out for this much room, and return the size that it takes. Most keep to `body`."""
@@ -138,7 +144,7 @@ class Scene:
         )
 
     def _backdrop(self, like: pygame.Surface) -> pygame.Surface:
-        key = like.size, like.get_bitsize()
+        key = like.size, like.get_bitsize(), self.is_bare
         if key not in self._backdrops:
             if len(self._backdrops) >= _KEPT_BACKDROPS:
                 self._backdrops.clear()

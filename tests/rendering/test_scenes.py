@@ -10,7 +10,8 @@ from rl_envs import TabularModel
 from rl_envs.rendering import Canvas, Chart, Overlay, Snapshot, canvas, figure, scene_for, theme
 from rl_envs.rendering.board import Board
 from rl_envs.rendering.fonts import fits
-from rl_envs.rendering.scales import Scale
+from rl_envs.rendering.overlay import Layers
+from rl_envs.rendering.scales import Scale, bulk_range
 from tests.rendering.support import PROBLEMS, everything, name_of, played, random_tables
 
 import pygame  # isort: skip
@@ -269,3 +270,51 @@ def test_ramps_can_be_read_without_colour_and_ink_can_be_read_on_them(ramp):
 )
 def test_numbers_are_short(value, text):
     assert figure(value) == text
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_far_off_cell_does_not_take_up_the_colour_scale(sign, written):
+    model = gym.make("Gridworld-v0", layout="S" + "." * 11 + "G").unwrapped.model
+    overlay = Overlay(v=sign * np.array([*range(11), 90, 0.0]))
+    scale = Layers(overlay, model).scale("v")
+    assert sorted([sign * scale.low, sign * scale.high]) == [0, 10]
+    scene_for(model).frame(None, overlay)
+    assert ("≥10" if sign > 0 else "≤−10") in [words for words, _ in written]
+
+
+@pytest.mark.parametrize("values", [0.9 ** np.arange(500), np.eye(30)[0], np.linspace(-99, 5, 40)])
+def test_values_with_no_outlier_keep_their_whole_range(values):
+    assert bulk_range(values) == (values.min(), values.max())
+
+
+def small_track():
+    return gym.make("Racetrack-v0", track="...F\n...F\n..##\nSS##", noise=0).unwrapped.model
+
+
+@pytest.mark.parametrize("name", ["visits", "weights"])
+def test_a_racetrack_leaves_untried_states_out_of_its_means(name):
+    model = small_track()
+    tried = np.arange(model.n_states) % 2
+    scene, v = scene_for(model), np.where(tried, -3.0, 0.0)
+    heat = scene._heats(Layers(Overlay(v=v, **{name: tried}), model))[0]
+    assert (heat.scale.low, heat.scale.high) == (-3, -3)
+    assert scene._heats(Layers(Overlay(v=v, **{name: 0 * tried}), model))[0].scale.high > -3
+
+
+def test_a_racetrack_draws_a_crash_where_the_car_leaves_the_track():
+    model = small_track()
+    scene, faster_right, coast = scene_for(model), 5, 4
+    for action, cells in ((faster_right, {(3, 1), (3, 2)}), (coast, set())):
+        pixels = scene.frame(None, Overlay(policy=np.full(model.n_states, action)))
+        red = np.argwhere((pixels == theme.DANGER).all(axis=2))[::5].tolist()
+        assert {scene.cell_at((x, y), (0, 0, *scene.size)) for y, x in red} == cells
+
+
+def test_a_racetrack_with_no_car_has_no_dials(written):
+    scene = scene_for(small_track())
+    with_car = scene.frame(Snapshot(0))
+    assert "velocity" in [words for words, _ in written]
+    written.clear()
+    scene.frame(None)
+    assert not {"velocity", "acceleration"} & {words for words, _ in written}
+    assert np.array_equal(scene.frame(Snapshot(0)), with_car)

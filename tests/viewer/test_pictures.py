@@ -57,6 +57,7 @@ def test_every_method_that_fits_draws(env_id):
         room = take(classroom(env, *names[first : first + 6], overlays="all"), 6)
         assert [run.fault for run in room.runs] == [None] * len(room.runs)
         assert all(run.steps or run.is_over for run in room.runs)
+        assert not any(run.tables().complaint for run in room.runs)
         assert pixels(room).std() > 10
 
 

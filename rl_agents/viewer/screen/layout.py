@@ -71,7 +71,7 @@ def _grid(area: FRect, panels: int, columns: int, equation: float) -> list[Panel
                 FRect(x, y, width, height),
                 FRect(x + 12, y + 4, width - 24, TITLE - 4),
                 FRect(x + 4, y + TITLE, width - 8, height - TITLE - equation - 4),
-                FRect(x + 10, y + height - equation - 3, width - 20, equation),
+                FRect(x + 12, y + height - equation - 3, width - 24, equation),
             )
         )
     return found

@@ -14,14 +14,17 @@ from rl_agents.planning import BeliefAgent, ModifiedPolicyIteration, PolicyItera
 from rl_agents.viewer.agent_run import AgentRun
 from rl_agents.viewer.classroom import Classroom
 from rl_agents.viewer.equations import DOT, Equation, number, rule_of
+from rl_agents.viewer.follower import Follower
 from rl_agents.viewer.run import Run
 from rl_agents.viewer.screen.layout import PanelAreas
-from rl_agents.viewer.screen.text import formula, halves, paragraph, width_of
+from rl_agents.viewer.screen.text import first_to_fit, formula, halves, paragraph, width_of
 from rl_agents.viewer.tables import greedy_route, has_route
+from rl_envs.layouts import RacetrackLayout
 from rl_envs.rendering import Canvas, Overlay, Scene, theme
+from rl_envs.rendering.scales import bulk_range
 from rl_envs.rendering.theme import Colour
 
-_WITH_OWN_POLICY = (GradientBandit, PolicyIteration, ModifiedPolicyIteration)
+_WITH_OWN_POLICY = (Follower, GradientBandit, PolicyIteration, ModifiedPolicyIteration)
 _ROOMY = 520
 
 
@@ -44,7 +47,20 @@ def overlay_of(run: Run, shown: Collection[str], highlight: Any, value_range: An
     # With no tables on show, a POMDP's picture is of its states, and the rows that changed are observations.
     has_tables = any(table is not None for table in layers.values())
     highlight = highlight if run.stage.shows_tables and (has_tables or not model.sensor) else ()
-    return Overlay(**layers, highlight=highlight, value_range=value_range, per_observation=has_tables)
+    weights = _weights(run) if isinstance(model.layout, RacetrackLayout) else None
+    return Overlay(
+        **layers, weights=weights, highlight=highlight, value_range=value_range, per_observation=has_tables
+    )
+
+
+def _weights(run: Run) -> Any:
+    """Return the visits that back each state's value. With action values, those of its greedy actions."""
+    tables = run.tables()
+    if isinstance(run.method, Follower):
+        # Its values are exact, even where it has never been.
+        return np.ones(run.method.n_states)
+    is_by_action = all(np.ndim(table) == 2 for table in (tables.q, tables.policy, tables.visits))
+    return tables.visits * tables.policy if is_by_action else tables.visits
 
 
 def shared_range(room: Classroom) -> tuple[float, float] | None:
@@ -57,8 +73,7 @@ def shared_range(room: Classroom) -> tuple[float, float] | None:
     ]
     rows = slice(None) if model.sensor else ~model.terminal
     values = np.concatenate([[], *(table[rows] for table in tables if table is not None)])
-    values = values[np.isfinite(values)]
-    return (float(values.min()), float(values.max())) if len(values) else None
+    return bulk_range(values) if np.isfinite(values).any() else None
 
 
 def draw_panel(
@@ -94,11 +109,17 @@ def draw_panel(
         _draw_equation(canvas, areas.equation, run, equation)
 
 
+def optimum_name(run: Run) -> str:
+    """Return what to call the run's optimum. A discounted one says so, since returns are not."""
+    model, gamma = run.stage.model, run.score.gamma
+    name = "if it saw the state" if model and model.sensor else "optimum"
+    return name if gamma == 1 or run.stage.is_bandit else f"{name} (γ = {gamma:g})"
+
+
 def verdict(run: Run) -> tuple[str, str, Colour]:
     """Return the run's exact score, what it stands beside, and its colour."""
-    score, tables, model = run.score, run.tables(), run.stage.model
-    bound = "if it saw the state" if model and model.sensor else "optimum"
-    beside = "" if math.isnan(score.optimum) else f"{bound} {number(score.optimum)}"
+    score, tables = run.score, run.tables()
+    beside = "" if math.isnan(score.optimum) else f"{optimum_name(run)} {number(score.optimum)}"
     if tables.only_predicts and not math.isnan(score.error):
         return f"RMS error {number(score.error)}", f"true start value {number(score.value)}", theme.INK
     if isinstance(run, AgentRun) and isinstance(run.method, BeliefAgent):
@@ -125,17 +146,23 @@ def _draw_title(canvas: Canvas, area: FRect, run: Run, colour: Colour) -> None:
     canvas.text(
         run.title, (area.left + 21, first), 19, anchor="midleft", bold=True, width=area.width - taken - 32
     )
-    taken = canvas.text(
-        beside, (area.right, second), 15, theme.MUTED, anchor="midright", width=area.width * 0.45
+    brief = run.progress(brief=True)
+    size = 15 if width_of(brief + DOT + beside, 15, canvas.scale) <= area.width else 13
+    room = max(area.width - width_of(brief, size, canvas.scale) - 12, area.width / 2)
+    room = (
+        area.width
+        - canvas.text(beside, (area.right, second), size, theme.MUTED, anchor="midright", width=room)
+        - 12
     )
-    canvas.text(
-        run.progress(), (area.left, second), 15, theme.MUTED, anchor="midleft", width=area.width - taken - 12
-    )
+    progress = first_to_fit([run.progress(), brief], 13, canvas.scale, room)
+    canvas.text(progress, (area.left, second), size, theme.MUTED, anchor="midleft", width=room)
 
 
 def _draw_equation(canvas: Canvas, area: FRect, run: Run, equation: Equation) -> None:
     canvas.box(FRect(area.left, area.top, area.width, 1 / canvas.scale), theme.RULE)
     x, width = area.centerx, area.width
+    if complaint := run.tables().complaint:
+        canvas.text(complaint, (x, area.top + 62), 14, theme.DANGER, width=width)
     if not equation.numbers:
         return formula(canvas, rule_of(run.method), (x, area.centery), 19, width)
     numbers, context = equation.numbers, equation.context
@@ -148,9 +175,15 @@ def _draw_equation(canvas: Canvas, area: FRect, run: Run, equation: Equation) ->
     else:
         formula(canvas, rule_of(run.method), (x, area.top + 15), 16, width)
         canvas.text(numbers, (x, area.top + 39), 18, width=width)
-    if width_of(context, 12, canvas.scale) > width:
-        context = context.replace(DOT, ", ").replace(" × ", "×")
-    canvas.text(context, (x, area.top + 62), 14, theme.MUTED, width=width)
+    if not complaint:
+        brief = equation.brief or context
+        wordings = [context, _tight(context), brief, _tight(brief), _tight(brief.rpartition(DOT)[0] or brief)]
+        context = first_to_fit(wordings, 12, canvas.scale, width)
+        canvas.text(context, (x, area.top + 62), 14, theme.MUTED, width=width)
+
+
+def _tight(words: str) -> str:
+    return words.replace(DOT, ", ").replace(" × ", "×")
 
 
 def _draw_own_picture(canvas: Canvas, place: pygame.Rect, run: Run, is_playing: bool) -> bool:

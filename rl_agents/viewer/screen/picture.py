@@ -68,7 +68,7 @@ class Picture:
         if areas.chart and areas.controls:
             self._draw_chart(canvas, areas.chart)
             self._draw_controls(canvas, areas.controls)
-        self._draw_header(canvas, width, self._status() if commands else "", mouse)
+        self._draw_header(canvas, width, bool(commands), mouse)
 
     def cell_at(self, pixel: tuple[int, int]) -> tuple[int, int] | None:
         places = (place for place in self._scene_places if place.collidepoint(pixel))
@@ -96,13 +96,15 @@ class Picture:
             self._chart = key, image
         canvas.surface.blit(self._chart[1], place)
 
-    def _draw_header(self, canvas: Canvas, width: float, status: str, mouse: tuple[int, int] | None) -> None:
+    def _draw_header(
+        self, canvas: Canvas, width: float, is_live: bool, mouse: tuple[int, int] | None
+    ) -> None:
         y, margin = _HEADER / 2 + 1, layout.GAP + 4
+        status, notice = (self._status(), self.room.notice) if is_live else ("", "")
         left = canvas.text(
             self.room.stage.title, (margin, y), 21, anchor="midleft", bold=True, width=width / 4
         )
         right = canvas.text(status, (width - margin, y), 16, theme.MUTED, anchor="midright", width=width / 3)
-        notice = self.room.notice
         words, room = (
             notice or (self._describe(mouse) if mouse else ""),
             width - left - right - 2 * margin - 48,
@@ -131,7 +133,10 @@ class Picture:
     def _describe(self, mouse: tuple[int, int]) -> str:
         model = self.room.stage.model
         for run, place in zip(self.room.runs, self._scene_places, strict=True):
-            state = self.scene.state_at(mouse, place) if self.scene and place.collidepoint(mouse) else None
+            if not (self.scene and place.collidepoint(mouse)):
+                continue
+            self.scene.suit(run.snapshot())
+            state = self.scene.state_at(mouse, place)
             if state is None or model is None or model.sensor:
                 continue
             tables, truth = run.tables(), run.score.truth

@@ -8,6 +8,7 @@ from pygame import FRect
 from rl_agents.viewer.classroom import Classroom
 from rl_agents.viewer.equations import number
 from rl_agents.viewer.run import Run
+from rl_agents.viewer.screen.panel import optimum_name
 from rl_agents.viewer.screen.text import RUN_COLOURS
 from rl_envs.arrays import Floats
 from rl_envs.rendering import Canvas, Chart, figure, theme
@@ -19,7 +20,10 @@ _TITLES = {
     "value": "Exact value",
     "error": "RMS error",
 }
-_POINTS, _WIDE = 40, 600
+_POINTS, _WIDE, _ROW = 40, 600, 22
+_ROUNDING = 1e-6
+_FAR = 10
+"""A curve this many times farther from the top than the best is left below the chart."""
 
 
 def charts_of(room: Classroom) -> list[str]:
@@ -56,43 +60,80 @@ def next_chart(room: Classroom) -> None:
 
 
 def draw_chart(canvas: Canvas, area: FRect, room: Classroom) -> None:
-    name, is_bandit = room.chart or charts_of(room)[0], room.stage.is_bandit
-    title = "Reward" if is_bandit and name == "return" else _TITLES[name]
-    units = dict.fromkeys(run.position[1] for run in room.runs)
-    end = max(10, *(run.curves[name].end for run in room.runs))
-    lines = [run.curves[name].points(max(run.curves[name].end, end // 4) // _POINTS) for run in room.runs]
-    label, mark = next(
-        filter(lambda m: math.isfinite(m[1]), (_mark(r, name) for r in room.runs)), ("", math.nan)
-    )
-    is_narrow = area.width < _WIDE
-    top = 66 if is_narrow and name == "return" else 42
-    inner = FRect(area.left + 58, area.top + top, area.width - 84, area.height - top - 30)
-    chart = Chart(canvas, inner, (0, end), _range(name, [ys for _, ys in lines], mark))
+    name, runs = room.chart or charts_of(room)[0], room.runs
+    ends = _ends(runs, name)
+    lines = [
+        run.curves[name].points(max(run.curves[name].end, ends.get(run.position[1], 0) // 4) // _POINTS)
+        for run in runs
+    ]
+    label, mark = next(filter(lambda m: math.isfinite(m[1]), (_mark(r, name) for r in runs)), ("", math.nan))
     canvas.box(area, theme.PAPER, 8, theme.RULE, 1)
-    heading = f"{title}, by {' or '.join(units)}"
-    left = canvas.text(
-        heading, (area.left + 12, area.top + 18), 16, anchor="midleft", bold=True, width=area.w - 24
-    )
+    row = FRect(area.left + 12, area.top + 8, area.width - 24, 20)
+    heading = _heading(room, name, list(ends))
+    taken = canvas.text(heading, row.midleft, 16, anchor="midleft", bold=True, width=row.width)
     if not any(len(xs) for xs, _ in lines):
         words = "no episode has ended yet" if name == "return" else "no finite value yet"
         canvas.text(words, area.center, 16, theme.MUTED, width=area.width)
         return
-    chart.axes(x_ticks=[x for x in ticks(0, end, max(int(inner.width / 80), 2)) if x == int(x)])
+    # The mark is named above the axes, where it hides no point.
+    if label:
+        row = _rest_of(row, taken, area)
+        _dash(canvas, row.left, row.left + 32, row.centery)
+        place, words = (row.left + 38, row.centery), f"{label} {number(mark)}"
+        taken = 38 + canvas.text(words, place, 14, anchor="midleft", width=row.width - 38)
     if name == "return":
-        row = FRect(area.left + 12, area.top + 32, area.width - 24, 20)
-        _draw_recent(
-            canvas, row if is_narrow else FRect(row.left + left, area.top + 8, row.w - left, 20), room
-        )
+        _draw_recent(canvas, row := _rest_of(row, taken, area), room)
+    top = row.bottom + (26 if len(ends) > 1 else 12)
+    inner = FRect(area.left + 58, top, area.width - 84, area.bottom - top - 30)
+    y_range = chart_range(name, [ys for _, ys in lines], mark)
+    charts = {unit: Chart(canvas, inner, (0, end), y_range) for unit, end in ends.items()}
+    first, *others = charts.values()
+    first.axes(x_ticks=_x_ticks(first))
+    for chart in others:
+        for x in _x_ticks(chart):
+            canvas.text(figure(x), (chart.at(x, 0)[0], inner.top - 12), 14, theme.MUTED)
     if label:
-        y = chart.at(0, mark)[1]
-        for x in np.arange(inner.left, inner.right - 7, 12).tolist():
-            canvas.box(FRect(x, y - 1, 7, 2), theme.INK)
-    for (xs, ys), colour in zip(lines, RUN_COLOURS, strict=False):
-        chart.curve(xs, ys, colour, dots=3 if len(xs) < 15 else 0)
-    if label:
-        canvas.text(
-            f"{label} {number(mark)}", (inner.left + 4, y - 3), 14, anchor="bottomleft", backing=theme.PAPER
-        )
+        _dash(canvas, inner.left, inner.right, first.at(0, mark)[1])
+    # A planner's line soon lies flat, and would hide a learner's.
+    drawn = sorted(zip(runs, lines, RUN_COLOURS, strict=False), key=lambda each: each[0].unit != "sweep")
+    for run, (xs, ys), colour in drawn:
+        if len(xs):
+            chart = charts[run.position[1]]
+            chart.curve(xs, ys, colour, dots=3 if len(xs) < 15 else 0)
+            if ys[-1] < y_range[0]:
+                x, y = chart.at(xs[-1], ys[-1])
+                canvas.polygon([(x - 6, y - 5), (x + 6, y - 5), (x, y + 5)], colour)
+
+
+def _ends(runs: list[Run], name: str) -> dict[str, int]:
+    """Return the end of each x axis, by its unit. Sweeps are few beside episodes, and have their own."""
+    ends: dict[str, int] = {}
+    charted = [run for run in runs if name != ("return" if run.unit == "sweep" else "estimate")]
+    for run in sorted(charted or runs, key=lambda run: run.unit == "sweep"):
+        ends[run.position[1]] = max(ends.get(run.position[1], 10), run.curves[name].end)
+    return ends
+
+
+def _heading(room: Classroom, name: str, units: list[str]) -> str:
+    title = "Reward" if room.stage.is_bandit and name == "return" else _TITLES[name]
+    new = "new " if any(any(run.earlier) for run in room.runs) else ""
+    return f"{title}, by {new}{units[0]}" + "".join(f" ({unit}s above)" for unit in units[1:])
+
+
+def _rest_of(row: FRect, taken: float, area: FRect) -> FRect:
+    """Return what is left of a row, or in a narrow chart the next."""
+    if area.width < _WIDE:
+        return row.move(0, _ROW)
+    return FRect(row.left + taken + 24, row.top, row.width - taken - 24, row.height)
+
+
+def _x_ticks(chart: Chart) -> list[float]:
+    return [x for x in ticks(*chart.x_range, max(int(chart.area.width / 80), 2)) if x == int(x)]
+
+
+def _dash(canvas: Canvas, left: float, right: float, y: float) -> None:
+    for x in np.arange(left, right - 7, 12).tolist():
+        canvas.box(FRect(x, y - 1, 7, 2), theme.INK)
 
 
 def _draw_recent(canvas: Canvas, row: FRect, room: Classroom) -> None:
@@ -114,25 +155,32 @@ def _draw_recent(canvas: Canvas, row: FRect, room: Classroom) -> None:
 
 
 def _mark(run: Run, name: str) -> tuple[str, float]:
-    score, model = run.score, run.stage.model
-    label = "if it saw the state" if model and model.sensor else "optimum"
+    score, label = run.score, optimum_name(run)
     if name == "estimate" and run.tables().predicted is not None and score.truth:
         return "true value", score.truth.start_value
-    if name == "return" and model and model.gamma < 1 and not model.is_bandit:
-        label = "optimal policy"
+    if name == "return" and score.gamma < 1 and not run.stage.is_bandit:
+        label = "best policy, undiscounted"
     return label, {"return": score.best_return, "error": math.nan}.get(name, score.optimum)
 
 
-def _range(name: str, curves: list[Floats], mark: float) -> tuple[float, float]:
+def chart_range(name: str, curves: list[Floats], mark: float) -> tuple[float, float]:
+    """Return a y range for where the curves settle. A dreadful start or run would flatten the rest."""
     curves = [ys[np.isfinite(ys)] for ys in curves if np.isfinite(ys).any()]
     marks = [mark] if math.isfinite(mark) else []
     high = max([*(ys.max() for ys in curves), *marks], default=1.0)
     low = min([*(ys.min() for ys in curves), *marks], default=0.0)
     if name == "error":
-        return 0.0, high * 1.05 or 1.0
-    if curves and name != "estimate":
-        # The first episodes can be so bad that the rest would be a flat line.
-        usual = min([*marks, *(np.quantile(ys[len(ys) // 3 :], 0.5, method="higher") for ys in curves)])
-        low = max(low, high - max(2.6 * (high - usual), 0.5 * abs(high))) if high > usual or high else low
-    room = (high - low) or max(abs(high), 1.0)
-    return low - 0.05 * room, high + 0.2 * room
+        return 0.0, max(high * 1.05, 0.01)
+    if curves:
+        gaps = [high - np.quantile(ys[len(ys) // 2 :], 0.5, method="higher") for ys in curves]
+        far = _FAR * max(min(gaps), abs(high), 1)
+        gap = max([*(gap for gap in gaps if gap <= far), *(high - mark for mark in marks)])
+        # A planner's way to its answer is the story, so more of that is kept.
+        depth = _FAR * max(gap, abs(high)) if name == "estimate" else max(2.6 * gap, 0.5 * abs(high))
+        dips = [y for ys in curves for y in (ys[-1], np.quantile(ys[len(ys) // 2 :], 0.25, method="higher"))]
+        depth = max([depth, *(high - y for y in dips if high - y <= far)])
+        low = max(low, high - (depth if depth > _ROUNDING else far))
+    if high - low <= _ROUNDING * max(abs(high), 1):
+        room = 0.1 * abs(high) if abs(high) > _ROUNDING else 1.0
+        return low - room, high + room
+    return low - 0.05 * (high - low), high + 0.08 * (high - low)

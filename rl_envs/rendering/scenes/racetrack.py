@@ -26,7 +26,7 @@ _LONGEST_ROUTE = 200
 
 
 class RacetrackScene(Scene):
-    """A cell stands for all the speeds in it: values and errors are averaged, and visits added up."""
+    """A cell stands for all the speeds in it: visits add up, and weigh the means of values and errors."""
 
     overlays = Scene.overlays - {"true_v", "true_q"}
 
@@ -37,12 +37,19 @@ class RacetrackScene(Scene):
         self.places = np.ravel_multi_index(tuple(layout.cars[:, :2].T), shape)
         side = min(_ROOM[0] / shape[1], _ROOM[1] / shape[0], 56)
         side = int(side) if side >= 3 else side
-        self.track = FRect(0, 0, side * shape[1] + 2, max(side * shape[0] + 2, _PANEL[1]))
+        self.bare_track = FRect(0, 0, side * shape[1] + 2, side * shape[0] + 2)
+        self.track = FRect(0, 0, self.bare_track.width, max(self.bare_track.height, _PANEL[1]))
         self.panel = FRect((self.track.right + 28, (self.track.height - _PANEL[1]) / 2), _PANEL)
         self.body = self.panel.right, self.track.height
         self.caption = (
             f"each step −1  ·  a crash restarts  ·  acceleration fails with chance {layout.noise:g}"
         )
+
+    def suit(self, snapshot: Snapshot) -> None:
+        self.is_bare = snapshot.state is None
+
+    def arrange(self, width: float, height: float) -> tuple[float, float]:
+        return self.bare_track.size if self.is_bare else self.body
 
     def find_cell(self, canvas: Canvas, point: Point) -> tuple[int, int] | None:
         return self._board(canvas).cell_at(point)
@@ -60,10 +67,14 @@ class RacetrackScene(Scene):
         board, cars, heats = self._board(canvas), self.layout.cars, self._heats(layers)
         scales = self._draw_track(board, heats) if heats else []
         if layers.traces is not None:
-            board.dots(self._by_cell(layers.traces, mean=False), theme.tint(theme.TRACE, 0.7))
+            board.dots(self._by_cell(layers.traces), theme.tint(theme.TRACE, 0.7))
         if layers.best is not None:
-            for route in self._routes(layers.best):
-                board.line(route, theme.INK, max(0.08, 1.2 / board.scale))
+            for route, crash in self._routes(layers.best):
+                board.line(route, theme.INK, thickness := max(0.08, 1.2 / board.scale))
+                if crash:
+                    board.line([route[-1], crash], theme.DANGER, 1.5 * thickness)
+                    board.disc(crash, reach := max(0.55, 6 / board.scale), theme.PAPER)
+                    marks.draw_cross(board, crash, reach * 0.5, theme.DANGER)
                 for point in route:
                     board.disc(point, 0.14, theme.INK)
         marks.draw_trail(board, filter(None, map(self._leg, snapshot.steps[-40:])), 0.2)
@@ -81,12 +92,13 @@ class RacetrackScene(Scene):
             _draw_car(board, middle(cars[state]), *cars[state, 2:].tolist())
         elif snapshot.last and (leg := self._leg(snapshot.last)):
             marks.draw_token(board, leg[1], 0.45)
-        self._draw_speed(canvas, state)
-        self._draw_choices(canvas, state, layers)
+        if not self.is_bare:
+            self._draw_speed(canvas, state)
+            self._draw_choices(canvas, state, layers)
         return scales
 
     def _board(self, canvas: Canvas) -> Board:
-        return Board(canvas, self.track, self.layout.cells.shape)
+        return Board(canvas, self.bare_track if self.is_bare else self.track, self.layout.cells.shape)
 
     def _draw_track(self, board: Board, heats: list[Heat]) -> list[Scale]:
         scales = fill_heats(board, self.ground, heats)
@@ -98,23 +110,30 @@ class RacetrackScene(Scene):
             board.box(FRect(column, row + 0.8, 1, 0.2), theme.SKY)
         return scales
 
-    def _by_cell(self, table: Floats, mean: bool) -> Floats:
+    def _by_cell(self, table: Floats) -> Floats:
+        """Return the sum of the finite numbers in each cell, or NaN if it has none."""
         values, size = table[: len(self.places)], self.layout.cells.size
         known = np.isfinite(values)
         sums, counts = (np.bincount(self.places[known], weights, size) for weights in (values[known], None))
-        return (sums / np.where(counts, counts if mean else 1, np.nan)).reshape(self.layout.cells.shape)
+        return np.where(counts, sums, np.nan).reshape(self.layout.cells.shape)
+
+    def _mean(self, table: Floats, weights: Floats | None) -> Floats:
+        """Return each cell's mean. A state that was never tried holds only a first guess, and has no say."""
+        weights = np.ones(len(table)) if weights is None else weights / weights.max()
+        weights = np.where(np.isfinite(table) & (weights > 0), weights, np.nan)
+        return self._by_cell(table * weights) / self._by_cell(weights)
 
     def _heats(self, layers: Layers) -> list[Heat]:
         heats = []
         if layers.values is not None:
-            values = self._by_cell(layers.values, mean=True)
+            values = self._mean(layers.values, layers.weights)
             span = np.array(layers.value_range) if layers.value_range else values
             heats.append(Heat(Scale.spanning("mean value", span, theme.VALUE_RAMP), values))
         if layers.error is not None:
-            errors = self._by_cell(layers.error, mean=True)
+            errors = self._mean(layers.error, layers.weights)
             heats.append(Heat(Scale.of_errors(errors), errors))
         if layers.visits is not None:
-            visits = self._by_cell(layers.visits, mean=False)
+            visits = self._by_cell(layers.visits)
             heats.append(Heat(Scale.of_visits(visits), visits))
         return heats
 
@@ -133,11 +152,11 @@ class RacetrackScene(Scene):
         drove = (to_row, to_column) == (row - up, column + right)
         return (middle((row, column)), middle((to_row, to_column))) if drove else None
 
-    def _routes(self, best: Bools) -> Iterator[list[Point]]:
-        """Yield the policy's likeliest route from a few starts, up to the finish or a crash."""
+    def _routes(self, best: Bools) -> Iterator[tuple[list[Point], Point | None]]:
+        """Yield the policy's likeliest route from a few starts, and where it crashes if it does."""
         model, starts = self.model, np.flatnonzero(self.model.start)
         for state in starts[np.unique(np.linspace(0, len(starts) - 1, 3).round().astype(int))].tolist():
-            route = [middle(self.layout.cars[state])]
+            route, crash = [middle(self.layout.cars[state])], None
             while len(route) < _LONGEST_ROUTE and best[state].any():
                 action = int(best[state].argmax())
                 span = model.outcomes(state, action)
@@ -145,10 +164,23 @@ class RacetrackScene(Scene):
                 # A crash's chance is spread over all the starts, so it has to be added up.
                 crashes = model.probabilities[span][model.start[model.next_states[span]] > 0].sum() > 0.5
                 if crashes or (leg := self._leg(Step(state, action, 0, next_state, False))) is None:
+                    crash = self._crash_site(state, action)
                     break
                 route.append(leg[1])
                 state = next_state
-            yield route
+            yield route, crash
+
+    def _crash_site(self, state: int, action: int) -> Point | None:
+        """Return where a move leaves the track, or None if it does not."""
+        layout = self.layout
+        change = layout.accelerations[action] if layout.noise <= 0.5 else (0, 0)
+        (x, y), (up, right) = middle(layout.cars[state].tolist()), (layout.cars[state, 2:] + change).tolist()
+        # These shares miss the corners of cells, which a car may touch.
+        for share in ((np.arange(48) + 0.5) / 48).tolist():
+            column, row = x + share * right, y - share * up
+            if row < 0 or column >= layout.cells.shape[1] or layout.cells[int(row), int(column)] == Cell.WALL:
+                return column, row
+        return None
 
     def _draw_speed(self, canvas: Canvas, state: int | None) -> None:
         fastest = int(self.layout.cars[:, 2:].max())
