@@ -1,12 +1,13 @@
 """The protocol that every agent speaks, and the hooks that an algorithm fills in."""
 
+import inspect
 import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rl_agents.choices import kept_to, sample_action
+from rl_agents.choices import best_action, kept_to, sample_action
 from rl_agents.errors import DivergenceError, MismatchError
 from rl_agents.part import Fitted, Part, within
 from rl_agents.signatures import full_signature, refuse_unknown
@@ -39,6 +40,8 @@ class Agent(Part):
     starts = Fitted(lambda agent, name, starts: agent._start_states(starts))
 
     def __init_subclass__(cls) -> None:
+        if inspect.isfunction(cls.policy):
+            raise TypeError(f"{cls.__name__}.policy must be the (S, A) table: write @property above it")
         cls.__signature__ = full_signature(cls)  # type: ignore[attr-defined]
 
     def __init__(
@@ -143,6 +146,8 @@ class Agent(Part):
 
     def check_fits(self, env: Env) -> None:
         """Raise a `MismatchError` unless `env` has the spaces that this agent was made for."""
+        if not hasattr(self, "actions"):
+            raise TypeError(f"{type(self).__name__}.__init__ must call super().__init__(env, **settings)")
         actions, observations = action_numbering(env), self.number_observations(env)
         if (actions, observations) != (self.actions, self.observations):
             raise MismatchError(
@@ -190,6 +195,14 @@ class Agent(Part):
         """Choose the next action now, before the update, and commit to taking it."""
         self.next_action = self.choose(next_state)
         return self.next_action
+
+    def sample(self, probabilities: Floats) -> int:
+        """Return an action drawn with these probabilities."""
+        return sample_action(probabilities, self.rng)
+
+    def argmax(self, values: Floats, state: int) -> int:
+        """Return an action of the largest of `values` that is legal in `state`. Ties break at random."""
+        return best_action(values, self.legal[state], self.rng)
 
     def visits_to(self, state: int) -> int:
         """Return how often the agent has acted in `state`."""

@@ -75,8 +75,8 @@ def flag() -> Setting:
     return Setting(check)
 
 
-def compiled_as(loop: Function) -> Callable[[Function], Function]:
-    """Give a NumPy function a `loop` to compile in its place. The two must agree bit for bit."""
+def compiled_as(loop: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Give a function a `loop` for Numba to compile in its place. The two must agree bit for bit."""
 
     def mark(function: Function) -> Function:
         vars(function)["compiled_as"] = loop

@@ -16,12 +16,16 @@ __all__ = ["sb3_policy"]
 _NUMBERS_IN_A_BATCH = 1 << 22
 
 
+def is_sb3_model(model: Any) -> bool:
+    return all(hasattr(model, name) for name in ("learn", "predict", "observation_space"))
+
+
 def sb3_policy(model: Any, env: Problem, *, deterministic: bool = True) -> Floats:
     """Return the (S, A) probabilities with which `model.predict(state, deterministic=...)` acts in `env`.
 
     A maskable model is given the masks. In a POMDP the table has a row for each observation.
     """
-    if not (hasattr(model, "predict") and hasattr(model, "observation_space") and hasattr(model, "policy")):
+    if not is_sb3_model(model):
         raise TypeError(f"model must be a Stable-Baselines3 model such as PPO, got {type(model).__name__}")
     if not isinstance(model.observation_space, gym.spaces.Discrete):
         raise MismatchError(

@@ -1,4 +1,4 @@
-"""An agent's settings, gathered from the constructors that hand `**settings` on to each other."""
+"""What an agent's class offers: the settings that its constructors hand on to each other, and its hooks."""
 
 import inspect
 from collections.abc import Collection
@@ -26,3 +26,12 @@ def refuse_unknown(kind: type, names: Collection[str]) -> None:
         known = [setting for setting in full_signature(kind).parameters if setting != "env"]
         hint = "".join(f" (did you mean {close!r}?)" for close in get_close_matches(name, known, 1))
         raise TypeError(f"{kind.__name__} has no setting {name!r}{hint}; it has {', '.join(known)}")
+
+
+def require_rule(kind: type, base: type) -> None:
+    """Raise if `kind` has no learning of its own beyond `base`, as when a hook's name is misspelt."""
+    if all(getattr(kind, hook) is getattr(base, hook) for hook in ("update", "end_episode", "step")):
+        raise TypeError(
+            f"{kind.__name__} would learn nothing: write update(self, state, action, reward, next_state, "
+            "terminated) or end_episode(self, final_state, terminated)"
+        )

@@ -14,7 +14,7 @@ from rl_envs import TabularEnv, TabularModel
 from rl_envs.arrays import Bools, Floats
 from rl_envs.building import named
 from rl_envs.checks import check_size
-from rl_envs.wrappers import opaque_wrapper
+from rl_envs.wrappers import opaque_wrapper, overridden
 
 Env: TypeAlias = gym.Env[Any, Any]
 
@@ -117,9 +117,9 @@ def is_toy_text(env: Env) -> bool:
 
 
 def known_model(env: Env) -> TabularModel | None:
-    """Return the model of one of our envs or of a toy_text one, unless a wrapper may have changed it."""
+    """Return the model of our env or a toy_text one, unless a wrapper or a subclass may change it."""
     known = isinstance(env.unwrapped, TabularEnv) or is_toy_text(env)
-    return TabularModel.from_env(env) if known and opaque_wrapper(env) is None else None
+    return TabularModel.from_env(env) if known and not (opaque_wrapper(env) or overridden(env)) else None
 
 
 def facts_of(env: Env, model: TabularModel | None, n_states: int, n_actions: int) -> Facts:

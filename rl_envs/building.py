@@ -51,7 +51,7 @@ def build_fields(n_states: int, n_actions: int, outcomes: Outcomes, details: Det
     check_size(n_states, n_actions)
     labels = _names("labels", details.get("labels", range(n_states)), n_states)
     action_names = details.get("action_names", [str(action) for action in range(n_actions)])
-    action_names = tuple(_names("action_names", action_names, n_actions))
+    action_names = tuple(map(str, _names("action_names", action_names, n_actions)))
 
     def describe(pair: int) -> str:
         state, action = divmod(int(pair), n_actions)
@@ -221,7 +221,8 @@ def _normalise(pairs: Ints, probabilities: Floats, used: Bools, describe: Callab
     errors = np.abs(totals - used.ravel())
     if errors.max() > SUM_TOLERANCE:
         pair = int(np.argmax(errors > SUM_TOLERANCE))
-        raise ModelError(f"{describe(pair)}: the probabilities sum to {totals[pair]:.9g}, not 1")
+        hint = "; to leave an action out, mask it with legal=" if totals[pair] == 0 else ""
+        raise ModelError(f"{describe(pair)}: the probabilities sum to {totals[pair]:.9g}, not 1{hint}")
     if errors.max() > 1e-12:
         probabilities /= totals[pairs]
 

@@ -8,9 +8,9 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rl_envs.building import Details, Outcomes
+from rl_envs.building import Details, Outcomes, start_distribution
 from rl_envs.checks import SUM_TOLERANCE, ModelError, check_size
-from rl_envs.wrappers import opaque_wrapper
+from rl_envs.wrappers import opaque_wrapper, overridden
 
 Reading: TypeAlias = tuple[int, int, Outcomes, dict[str, Any]]
 
@@ -116,8 +116,8 @@ def read_arrays(P: Any, R: ArrayLike, details: Details) -> Reading:
     return n_states, n_actions, Outcomes(states, actions, targets, probabilities, paid), found
 
 
-def refuse_opaque_wrappers(env: gym.Env[Any, Any]) -> None:
-    """Raise if a wrapper may make `env` a different problem from the one inside it."""
+def refuse_changed(env: gym.Env[Any, Any]) -> None:
+    """Raise if a wrapper or a subclass may make `env` a different problem from the one inside it."""
     if not isinstance(env, gym.Env):
         raise TypeError(f"expected a Gymnasium env, as from gym.make, got {env!r:.60}")
     if (wrapper := opaque_wrapper(env)) is not None:
@@ -125,21 +125,41 @@ def refuse_opaque_wrappers(env: gym.Env[Any, Any]) -> None:
             f"the wrapper {type(wrapper).__name__} may change rewards, observations or actions, so the model "
             "inside does not describe this env; pass env.unwrapped for the problem without it"
         )
+    if method := overridden(env):
+        raise ModelError(
+            f"{type(env.unwrapped).__name__} has its own {method}, so its table may not describe it; "
+            "if it does, pass TabularModel.from_table(env.unwrapped.P, start=...)"
+        )
 
 
 def read_toy_text(env: Any) -> Reading:
-    """Read `P` and `initial_state_distrib`. Only the terminated flags say where an episode ends."""
+    """Read an env's `P` and `initial_state_distrib`."""
     name = type(env).__name__
-    if not hasattr(env, "P") or not hasattr(env, "initial_state_distrib"):
-        raise ModelError(f"{name} has no exact model: it lacks toy_text's P and initial_state_distrib")
+    if not hasattr(env, "P"):
+        raise ModelError(f"{name} has no exact model: it lacks toy_text's P")
+    if not hasattr(env, "initial_state_distrib"):
+        raise ModelError(
+            f"{name} has a P but no initial_state_distrib; pass TabularModel.from_table(P, start=...)"
+        )
     if getattr(env, "fickle_passenger", False):
         raise ModelError(f"the P of {name} leaves out the fickle passenger, so it is not this env's model")
-    n_states, n_actions = int(env.observation_space.n), int(env.action_space.n)
+    return read_table(
+        env.P, env.initial_state_distrib, (int(env.observation_space.n), int(env.action_space.n))
+    )
+
+
+def read_table(P: Any, start: ArrayLike, shape: tuple[int, int] | None = None) -> Reading:
+    """Read toy_text's table. Only the terminated flags say where an episode ends."""
+    try:
+        n_states, n_actions = shape or (len(P), len(P[0]))
+    except (LookupError, TypeError):
+        raise ModelError("P must have an entry P[state][action] for all, numbered from 0") from None
     check_size(n_states, n_actions)
+    start = start_distribution(start, np.zeros(n_states, dtype=bool))
     rows = []
     for state, action in np.ndindex(n_states, n_actions):
         try:
-            rows += [(state, action, to, p, reward, end) for p, to, reward, end in env.P[state][action]]
+            rows += [(state, action, to, p, reward, end) for p, to, reward, end in P[state][action]]
         except (LookupError, TypeError, ValueError) as error:
             raise ModelError(
                 f"state {state}, action {action}: P must list (probability, next_state, reward, terminated)"
@@ -150,11 +170,11 @@ def read_toy_text(env: Any) -> Reading:
             onward.setdefault(state, []).append(next_state)
     # A state is terminal if episodes end on entering it and none, wherever it starts, goes on from it.
     final = {row[2] for row in rows if row[5] and 0 <= row[2] < n_states}
-    occupied = set(range(n_states)) - final | set(np.flatnonzero(env.initial_state_distrib).tolist())
+    occupied = set(range(n_states)) - final | set(np.flatnonzero(start).tolist())
     frontier = list(occupied)
     while frontier:
         fresh = set(onward.get(frontier.pop(), ())) - occupied
         occupied |= fresh
         frontier += fresh
     outcomes = Outcomes(*(np.array(column) for column in zip(*rows, strict=True)))
-    return n_states, n_actions, outcomes, {"start": env.initial_state_distrib, "terminal": final - occupied}
+    return n_states, n_actions, outcomes, {"start": start, "terminal": final - occupied}

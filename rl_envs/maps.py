@@ -133,7 +133,9 @@ def _parse(text: str, symbols: Mapping[str, Cell], needs: Iterable[Cell]) -> Map
         if unknown := set(row.symbols) - symbols.keys():
             cell = min(map(row.symbols.index, unknown))
             legend = ", ".join(f"{symbol} {kind.name.lower()}" for symbol, kind in symbols.items())
-            raise MapError(f"{row.place(cell)}: unknown symbol {row.symbols[cell]!r}; a map has {legend}")
+            hint = ", or in a Gridworld-v0 a symbol that rewards= names" if "G" in symbols else ""
+            typed = "".join(row.text.split())[cell]
+            raise MapError(f"{row.place(cell)}: unknown symbol {typed!r}; a map has {legend}{hint}")
         if len(row.symbols) != width:
             other = rows[int(np.argmax(widths == width))]
             raise MapError(
@@ -164,6 +166,8 @@ def _check_gaps(rows: list[_Row]) -> None:
     pieces = [len(row.text.split()) for row in rows]
     if max(pieces) > 1 and pieces != [len(row.symbols) for row in rows]:
         row = next(row for row, count in zip(rows, pieces, strict=True) if count > 1)
+        if re.match(r"\s*(#|//) +\w\w", row.text):
+            raise MapError(f"{row.place(0)}: this looks like a comment, and a map holds only cells")
         indent = len(row.text) - len(row.text.lstrip())
         raise MapError(
             f"line {row.line}, column {indent + len(row.text.split()[0]) + 1}: a space is not a cell; "

@@ -93,12 +93,18 @@ class TabularModel:
         return cls.from_outcomes(n_states, n_actions, outcomes, **{**found, **details})
 
     @classmethod
-    def from_env(cls, env: "gym.Env[Any, Any]", *, gamma: float | None = None) -> "TabularModel":
-        """Return the model of one of our envs, or of any env with toy_text's `P`.
+    def from_table(cls, P: Any, *, start: ArrayLike, **details: Any) -> "TabularModel":
+        """Build a model from `P[state][action]`, which lists (probability, next_state, reward, ends)."""
+        n_states, n_actions, outcomes, found = importing.read_table(P, start)
+        return cls.from_outcomes(n_states, n_actions, outcomes, **{**found, **details})
 
-        A wrapper that may change rewards, observations or actions is refused by name.
+    @classmethod
+    def from_env(cls, env: "gym.Env[Any, Any]", *, gamma: float | None = None) -> "TabularModel":
+        """Return the model of one of our envs, or of any env with toy_text's `P` and start.
+
+        A wrapper or a subclass that may change rewards, observations or actions is refused by name.
         """
-        importing.refuse_opaque_wrappers(env)
+        importing.refuse_changed(env)
         model = getattr(env.unwrapped, "model", None)
         if not isinstance(model, cls):
             n_states, n_actions, outcomes, found = importing.read_toy_text(env.unwrapped)

@@ -1,5 +1,6 @@
-"""Which Gymnasium wrappers leave a problem as it is."""
+"""Which Gymnasium wrappers and subclasses leave a problem as it is."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,10 +27,27 @@ def layers(env: gym.Env[Any, Any]) -> Iterator[gym.Wrapper[Any, Any, Any, Any]]:
         env = env.env
 
 
+def time_limit(env: gym.Env[Any, Any]) -> int:
+    """Return the most steps that an episode can take, which is `sys.maxsize` with no limit."""
+    limits = [layer._max_episode_steps for layer in layers(env) if isinstance(layer, wrappers.TimeLimit)]
+    return min(limits, default=sys.maxsize)
+
+
 def opaque_wrapper(env: gym.Env[Any, Any]) -> gym.Wrapper[Any, Any, Any, Any] | None:
     """Return the outermost wrapper that may change rewards, observations or actions."""
     for layer in layers(env):
         kind = type(layer)
         if kind not in STANDARD and (kind.__module__.partition(".")[0], kind.__name__) not in _WATCHING:
             return layer
+    return None
+
+
+def overridden(env: gym.Env[Any, Any]) -> str | None:
+    """Return "step" or "reset" if a subclass or a patch has replaced that of our env or a toy_text one."""
+    inner = env.unwrapped
+    homes = ("rl_envs.env", "gymnasium.envs.toy_text.")
+    base = next((cls for cls in type(inner).__mro__ if cls.__module__.startswith(homes)), type(inner))
+    for name in ("step", "reset"):
+        if name in vars(inner) or getattr(type(inner), name) is not getattr(base, name):
+            return name
     return None

@@ -7,10 +7,14 @@ import numpy as np
 from rl_agents.agent import Agent
 from rl_agents.choices import best_value, greedy_policy
 from rl_agents.exploration import EpsilonGreedy, Exploration
-from rl_agents.part import Fitted
+from rl_agents.part import Fitted, compiled_as
 from rl_agents.schedules import Schedule
 from rl_agents.spaces import Env
 from rl_envs.arrays import Bools, Floats
+
+
+def _set_epsilon(agent: "ControlAgent", epsilon: Any) -> None:
+    agent.exploration.epsilon = epsilon
 
 
 class ControlAgent(Agent):
@@ -52,6 +56,7 @@ class ControlAgent(Agent):
         return self.exploration.epsilon
 
     @epsilon.setter
+    @compiled_as(_set_epsilon)
     def epsilon(self, epsilon: float | Schedule) -> None:
         if not hasattr(self.exploration, "epsilon"):
             raise AttributeError(f"this agent has no epsilon: it explores by {self.exploration!r}")
@@ -86,6 +91,11 @@ class ControlAgent(Agent):
     def max_q(self, state: int) -> float:
         """Return max_a Q(state, a) over the legal actions."""
         return best_value(self.action_values(state), self.legal[state])
+
+    def behaviour_in(self, state: int) -> Floats:
+        """Return the behaviour policy's probabilities in `state`. The next call or choice overwrites them."""
+        self.exploration.fill(self, state, self.probabilities)
+        return self.probabilities
 
     def expected_q(self, state: int) -> float:
         """Return Σ_a π(a | state) Q(state, a), where π is the behaviour policy."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from rl_agents.agent import NO_ACTION, Agent
 from rl_agents.part import Part, at_least
+from rl_agents.signatures import require_rule
 from rl_agents.spaces import Env
 
 
@@ -100,6 +101,7 @@ class EpisodeAgent(WindowAgent):
     horizon = at_least(1)
 
     def __init__(self, env: Env, *, horizon: int = 100_000, **settings: Any) -> None:
+        require_rule(type(self), EpisodeAgent)
         super().__init__(env, **settings)
         self.horizon = horizon
         self.state_times = np.zeros(self.n_states, dtype=np.int64)

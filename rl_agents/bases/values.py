@@ -10,6 +10,7 @@ from rl_agents.bases.control import ControlAgent
 from rl_agents.bases.prediction import PredictionAgent
 from rl_agents.errors import finite
 from rl_agents.schedules import Schedule, current, scheduled
+from rl_agents.signatures import require_rule
 from rl_agents.spaces import Env
 from rl_agents.tables import pair_table, same_shape, state_table
 
@@ -23,6 +24,7 @@ class QTable(Agent):
     def __init__(
         self, env: Env, *, alpha: float | Schedule = 0.1, initial: ArrayLike = 0.0, **settings: Any
     ) -> None:
+        require_rule(type(self), Agent)
         super().__init__(env, **settings)
         self.alpha = alpha
         self.q = pair_table(self, "initial", initial)
@@ -52,6 +54,7 @@ class StateValueAgent(PredictionAgent):
     def __init__(
         self, env: Env, *, alpha: float | Schedule = 0.1, initial: ArrayLike = 0.0, **settings: Any
     ) -> None:
+        require_rule(type(self), Agent)
         super().__init__(env, **settings)
         self.alpha = alpha
         self.v = state_table(self, "initial", initial)

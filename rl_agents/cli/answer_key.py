@@ -23,7 +23,7 @@ _ARROWS = {
     (1, -1): "↙",
     (-1, -1): "↖",
 }
-_SYMBOLS = {cell: symbol for symbol, cell in GRID_SYMBOLS.items()}
+_SYMBOLS: dict[int, str] = {cell: symbol for symbol, cell in GRID_SYMBOLS.items()}
 
 
 def describe_rules(model: TabularModel) -> str | None:
@@ -36,11 +36,7 @@ def describe_rules(model: TabularModel) -> str | None:
         rules.append(f"a blocked move pays {layout.bump_reward:g} instead")
     if Cell.CLIFF in layout.cells:
         rules.append(f"a fall pays {layout.cliff_reward:g} instead and returns to the start")
-    paying = np.argwhere(layout.rewards).tolist()
-    rules += [
-        f"entering ({row}, {column}) adds {layout.rewards[row, column]:g}" for row, column in paying[:8]
-    ]
-    rules += [f"so do {len(paying) - 8} more cells"] if len(paying) > 8 else []
+    rules += ["entering a cell adds its number on the map"] if layout.rewards.any() else []
     rules += [f"{jump.source} leads to {jump.target} and pays {jump.reward:g}" for jump in layout.jumps]
     rules += [f"a move slips sideways with probability {layout.slip:g}"] if layout.slip else []
     rules += [f"the wind by column is {' '.join(map(str, layout.wind))}"] if layout.wind else []
@@ -80,8 +76,11 @@ def print_action_values(model: TabularModel, q: Floats, decimals: int) -> None:
 
 
 def print_map(model: TabularModel) -> None:
-    if isinstance(model.layout, GridLayout) and max(model.layout.cells.shape) <= _MOST_COLUMNS:
-        _print_map("Map", model, lambda state: _SYMBOLS[model.layout.cells.flat[state]])
+    layout = model.layout
+    if isinstance(layout, GridLayout) and max(layout.cells.shape) <= _MOST_COLUMNS:
+        cells = zip(layout.cells.ravel().tolist(), layout.rewards.flat, strict=True)
+        texts = [f"{_SYMBOLS[cell].strip('.')}{paid:+g}" if paid else _SYMBOLS[cell] for cell, paid in cells]
+        _print_cells("Map", texts, layout.width)
 
 
 def _states(model: TabularModel) -> Iterator[tuple[int, Any]]:
@@ -100,7 +99,10 @@ def _print_map(title: str, model: TabularModel, text_of: Callable[[int], str]) -
     texts = [
         _SYMBOLS[cell] if model.terminal[state] else text_of(state) for state, cell in enumerate(cells.flat)
     ]
-    height, width = cells.shape
+    _print_cells(title, texts, model.layout.width)
+
+
+def _print_cells(title: str, texts: list[str], width: int) -> None:
     print(title)
-    rows = ([row, *texts[row * width : (row + 1) * width]] for row in range(height))
+    rows = ([row, *texts[row * width : (row + 1) * width]] for row in range(len(texts) // width))
     print_table(["", *map(str, range(width))], rows, ">")

@@ -187,6 +187,7 @@ def compare(
     sweep: Annotated[
         list[str] | None, Option(metavar="NAME=A,B,...", help="A setting and the values to try. Repeatable.")
     ] = None,
+    regret: Annotated[bool, Option("--regret", help="Score each run's last policy exactly.")] = False,
     workers: Annotated[int | None, Option(min=1, help="Default: all cores.")] = None,
     folder: Annotated[Path | None, Option(help="Keep finished runs here, and resume from them.")] = None,
     csv: Annotated[Path | None, Option(help="Write every episode to this file.")] = None,
@@ -202,7 +203,13 @@ def compare(
         check_target(csv, overwrite=overwrite)
     if plot:
         check_target(plot, ".png", ".pdf", ".svg", overwrite=overwrite)
-    options = {"runs": runs, "seed": seed, "workers": workers, "folder": folder}
+    options = {
+        "runs": runs,
+        "seed": seed,
+        "workers": workers,
+        "folder": folder,
+        "checkpoints": 1 if regret else None,
+    }
     comparing.compare_many(
         make_env(problem, env), methods, episodes, steps, sweep, options, csv, plot, as_json
     )

@@ -26,9 +26,17 @@ def compare_many(
     if len(methods) < len(names):
         raise ValueError("a method is named twice with the same settings")
     settings = dict(agent_method(names[0]).read_sweep(*sweep) for sweep in read_assignments(sweeps).items())
+    for method in methods.values():
+        for name in method.settings.keys() & settings.keys():
+            raise ValueError(f"{name} is both swept and set, in {method.title}")
     study = rl_agents.compare(methods, env, **run_length(episodes, steps), settings=settings, **options)
     last = last_tenth(min(returns.shape[1] for returns in study.returns.values()))
-    scores = {name: (study.score(name), study.score(name, last=last)) for name in study.names}
+    columns = {"return": "Mean return", "late_return": f"Last {last:,} episodes"}
+    scores = {name: [study.score(name), study.score(name, last=last)] for name in study.names}
+    if "regrets" in study.measures:
+        columns["regret"] = "Exact regret at the end"
+        for name, row in scores.items():
+            row.append(study.score(name, "regrets"))
     if csv:
         study.to_csv(csv)
     if plot:
@@ -38,10 +46,10 @@ def compare_many(
         results = [
             {"agent": study.agents[name], "settings": study.settings[name]}
             | {
-                "return": dict(zip(keys, whole, strict=True)),
-                "late_return": dict(zip(keys, late, strict=True)),
+                column: dict(zip(keys, score, strict=True))
+                for column, score in zip(columns, row, strict=True)
             }
-            for name, (whole, late) in scores.items()
+            for name, row in scores.items()
         ]
         print_json(
             {"problem": name_of(env), "runs": len(study.seeds), "optimum": study.optimum, "results": results}
@@ -49,13 +57,15 @@ def compare_many(
         return
     optimum = "" if study.optimum is None else f" The exact optimum is {study.optimum:.6g}."
     print(f"{name_of(env)}: {len(study.seeds):,} runs, with 95 % bands.{optimum}\n")
-    rows = ([name, *(_with_band(mean, low) for mean, low, _ in both)] for name, both in scores.items())
-    print_table(["Method", "Mean return", f"Last {last:,} episodes"], rows, "<>")
+    rows = ([name, *(_with_band(mean, low) for mean, low, _ in row)] for name, row in scores.items())
+    print_table(["Method", *columns.values()], rows, "<>")
     for path in filter(None, (csv, plot)):
         print(f"Wrote {path}")
 
 
 def _with_band(mean: float, low: float) -> str:
+    if mean == math.inf:
+        return "a policy never finishes"
     return fixed(mean) if math.isnan(low) else f"{fixed(mean)} ± {fixed(mean - low)}"
 
 

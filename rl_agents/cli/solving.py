@@ -88,7 +88,7 @@ def _plan(
 
 
 def _draw(model: TabularModel, solution: rl_agents.Solution, path: Path) -> None:
-    from PIL import Image
+    from PIL import Image, ImageChops, ImageOps
 
     from rl_envs.rendering import Overlay, scene_for
 
@@ -96,5 +96,8 @@ def _draw(model: TabularModel, solution: rl_agents.Solution, path: Path) -> None
     pixels = scene.frame(
         None, Overlay(v=solution.v, policy=solution.policy), (2 * scene.size[0], 2 * scene.size[1])
     )
+    picture = Image.fromarray(pixels)
+    paper = tuple(pixels[0, 0].tolist())
+    drawn = ImageChops.difference(picture, Image.new("RGB", picture.size, paper)).getbbox()
     with replacing(path) as temporary:
-        Image.fromarray(pixels).save(temporary)
+        ImageOps.expand(picture.crop(drawn), border=32, fill=paper).save(temporary)

@@ -20,8 +20,9 @@ _TITLES = {
     "steps": "Steps",
     "mean_return": "Mean return",
     "late_return": "Mean return, last tenth",
-    "policy_value": "Exact value of its policy",
-    "optimal_value": "Exact optimum",
+    "gamma": "Exact values, with no time limit, at γ",
+    "policy_value": "  its policy",
+    "optimal_value": "  the optimum",
     "value_error": "RMS error of its values",
 }
 
@@ -86,9 +87,10 @@ def _score(agent: Any, env: Env, facts: dict[str, Any]) -> Any:
     except ModelError:
         return None
     with suppress(rl_agents.NoFiniteValueError):
+        facts["gamma"] = scorer.gamma_for(agent)
         facts["policy_value"] = scorer.value(agent)
         if not scorer.model.sensor:
-            facts["optimal_value"] = scorer.best(agent.gamma).start_value
+            facts["optimal_value"] = scorer.best(facts["gamma"]).start_value
             facts["value_error"] = scorer.error(agent)
     return scorer
 

@@ -27,7 +27,11 @@ def compile_method(part: Part) -> None:
 def call_compiled(part: Part) -> None:
     """Do what `part.run()` does, compiled and without the GIL."""
     words = Words(part)
-    _entry_point(words.layout)(words.buffer)
+    try:
+        _entry_point(words.layout)(words.buffer)
+    except IndexError as error:
+        error.add_note("This was in compiled code; train(..., compiled=False) shows the line and the index.")
+        raise
     words.put_back()
 
 

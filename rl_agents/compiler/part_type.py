@@ -25,10 +25,11 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
-from rl_agents.compiler.failure import explained
+from rl_agents.compiler.failure import CompileError, explained
 from rl_agents.compiler.functions import jit
 from rl_agents.compiler.generator import WORD, lower_generator
 from rl_agents.compiler.layout import GRID_WIDTH, ArrayKind, GeneratorKind, Layout, word_count
+from rl_agents.compiler.user_code import is_own
 
 _SCALAR_TYPES = {float: types.float64, int: types.int64, bool: types.boolean}
 # Numba would round a float into an int attribute, where Python keeps it.
@@ -64,6 +65,8 @@ class PartType(types.Type):
     def check_assignment(self, name: str, given: types.Type, in_place: bool) -> None:
         """Refuse an assignment that would not do compiled what it does in Python."""
         field, where = self.fields.get(name), f"{self.layout.cls.__name__}.{name}"
+        if field is None and isinstance(member := self.member(name), property) and member.fset:
+            return
         if isinstance(field, types.Array) and not in_place:
             raise errors.TypingError(f"the array {where} is replaced; write {name}[:] = ... instead")
         if not isinstance(given, _ASSIGNABLE.get(type(field), ())):
@@ -117,6 +120,13 @@ def _call(context: Any, builder: Any, dispatcher: types.Dispatcher, signature: A
     return implementation(builder, args)
 
 
+def _call_accessor(context: Any, builder: Any, accessor: Any, kinds: tuple[Any, ...], args: Any) -> Any:
+    dispatcher = _dispatcher_type(kinds[0], accessor)
+    return _call(
+        context, builder, dispatcher, dispatcher.get_call_type(context.typing_context, kinds, {}), args
+    )
+
+
 @templates.infer_getattr
 class _PartAttributes(templates.AttributeTemplate):
     key = PartType
@@ -132,7 +142,16 @@ class _PartAttributes(templates.AttributeTemplate):
         if isinstance(member, FunctionType):
             return types.BoundFunction(_method_template(part, name), part)
         if isinstance(member, property) and isinstance(member.fget, FunctionType):
-            return _dispatcher_type(part, member.fget).get_call_type(self.context, (part,), {}).return_type
+            try:
+                return (
+                    _dispatcher_type(part, member.fget).get_call_type(self.context, (part,), {}).return_type
+                )
+            except (errors.NumbaError, CompileError):
+                if not is_own(member.fget):
+                    raise
+                raise errors.TypingError(
+                    f"{owner}.{name} builds a whole table; read one state, as max_q and behaviour_in do"
+                ) from None
         if type(member) in _SCALAR_TYPES:
             return _SCALAR_TYPES[type(member)]
         raise errors.TypingError(f"{owner} has no attribute {name} that compiled code can use")
@@ -162,10 +181,7 @@ def _get(context: Any, builder: Any, part: PartType, pointer: Any, name: str) ->
         member = part.member(name)
         if not isinstance(member, property):
             return context.get_constant(_SCALAR_TYPES[type(member)], member)
-        getter = _dispatcher_type(part, member.fget)  # type: ignore[arg-type]
-        return _call(
-            context, builder, getter, getter.get_call_type(context.typing_context, (part,), {}), [pointer]
-        )
+        return _call_accessor(context, builder, member.fget, (part,), [pointer])
     field, words = part.fields[name], _word(builder, pointer, part.offsets[name])
     if isinstance(field, PartType):
         return words
@@ -181,6 +197,9 @@ def _get(context: Any, builder: Any, part: PartType, pointer: Any, name: str) ->
 @lower_setattr_generic(PartType)
 def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     (part, field), (pointer, value) = signature.args, args
+    if name not in part.fields:
+        _call_accessor(context, builder, part.member(name).fset, signature.args, args)
+        return
     word = _word(builder, pointer, part.offsets[name])
     if field == types.float64:
         builder.store(builder.bitcast(value, WORD), word)

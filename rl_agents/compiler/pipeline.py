@@ -1,8 +1,10 @@
 """The Numba pipelines that compile the methods of parts."""
 
+import random
 from typing import Any
 
-from numba.core import codegen, compiler, compiler_machinery, ir, ir_utils, typed_passes, types
+import numpy as np
+from numba.core import codegen, compiler, compiler_machinery, errors, ir, ir_utils, typed_passes, types
 
 
 class _UnfinishedLibrary(codegen.JITCodeLibrary):
@@ -60,10 +62,31 @@ class _CheckAssignments(compiler_machinery.AnalysisPass):
         return False
 
 
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True)
+class _RefuseGlobalDraws(compiler_machinery.AnalysisPass):
+    """Numba would replace the global generators by one of its own, which no seed reaches."""
+
+    _name = "refuse_global_draws"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for kind in state.typemap.values():
+            owner = getattr(getattr(kind, "typing_key", None), "__self__", None)
+            if getattr(kind, "pymod", None) in (random, np.random) or isinstance(
+                owner, random.Random | np.random.RandomState
+            ):
+                raise errors.TypingError(
+                    "it draws from a global generator, which seed= does not fix; use self.rng"
+                )
+        return False
+
+
 class Checked(compiler.Compiler):
     """Numba's whole pipeline, which users' code may need in order to print or recurse."""
 
-    extra_passes: tuple[type, ...] = (_CheckAssignments,)
+    extra_passes: tuple[type, ...] = (_CheckAssignments, _RefuseGlobalDraws)
 
     def define_pipelines(self) -> list[Any]:
         (passes,) = super().define_pipelines()

@@ -132,7 +132,7 @@ def importance_sampling(runs: int, seed: int) -> Drawn:
         episodes=10_000,
         seed=seed,
         checkpoints=[*range(1, 10), *np.geomspace(10, 10_000, 46).round().astype(int)],
-        measures={"estimate": lambda agent, env: agent.v[start]},
+        measures={"estimate": lambda agent: agent.v[start]},
         progress=False,
     )
     estimates, episodes = study["estimate"], study.checkpoints

@@ -89,7 +89,7 @@ def walk_errors(
     """Return each agent's RMS error in each run, at the start and after every episode."""
     true_values = MarkovRewardProcess(env).values()[1:-1].tolist()
 
-    def error(agent: Any, env: Env) -> float:
+    def error(agent: Any) -> float:
         return math.dist(agent.v[1:-1].tolist(), true_values) / math.sqrt(len(true_values))
 
     # A measure of our own is far cheaper than the study's, which also evaluates the agent's policy.

@@ -177,7 +177,7 @@ class OffPolicyMonteCarloControl(WeightedQ, ControlAgent):
 
     It learns only from the greedy tail of an episode, so it never corrects a greedy action that leads round
     in a circle. The book leaves the first values open: unless given `initial`, it keeps a state's untried
-    actions below its tried ones, which prevents most such circles.
+    actions below its tried ones, which makes such circles rarer.
     """
 
     def __init__(self, env: Env, *, initial: ArrayLike | None = None, **settings: Any) -> None:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from rl_agents.agent import ANY_START
 from rl_agents.choices import best_action, best_value
 from rl_agents.errors import MismatchError
+from rl_agents.planning.bellman import rounding
 from rl_agents.planning.chain import Chain
 from rl_agents.planning.dynamic_programming import ValueIteration
 from rl_agents.planning.inputs import Problem
@@ -126,11 +127,10 @@ class RealTimeDP(ValueIteration):
         if self.sweeps < self._next_check:
             return
         self._next_check = self.sweeps + self.sweeps // 10
-        earned, _ = Chain.under(self.dynamics, self.greedy).values(self.gamma)
+        earned, horizon = Chain.under(self.dynamics, self.greedy).values(self.gamma)
         starts = self.model.start_table[0]
-        self.converged = bool(
-            self.model.start[starts] @ np.abs(self.values - earned)[starts] <= self.tolerance
-        )
+        gap = self.model.start[starts] @ np.abs(self.values - earned)[starts]
+        self.converged = bool(gap <= max(self.tolerance, horizon * rounding(self.values)))
 
     def guard_against_loops(self, exact: Solution) -> None:
         super().guard_against_loops(exact)

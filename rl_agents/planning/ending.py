@@ -10,6 +10,8 @@ from rl_agents.planning.graph import leads_to, steps_to
 from rl_envs import TabularModel
 from rl_envs.arrays import Bools, Floats, Ints
 
+_NO_END = ". Nothing ends an episode: add a goal, or give a gamma below 1"
+
 
 def edges(dynamics: Dynamics, allowed: Bools) -> tuple[Ints, Ints]:
     """Return the state and next state of each move that the `allowed` pairs can make."""
@@ -44,11 +46,12 @@ def safe_actions(model: TabularModel, can_end: Callable[[Bools], Bools] | None =
         cut_off = fresh if cut_off is None else cut_off
         lost |= fresh
         if model.start[lost].any():
+            hint = "" if dynamics_of(model).ending[~model.terminal].any() else _NO_END
             raise NeverEndsError.naming(
                 model,
                 np.flatnonzero(cut_off & reachable(model)),
                 "no policy is sure to finish, so there is no optimal value at gamma = 1: "
-                "the end cannot be reached from {states}",
+                "the end cannot be reached from {states}" + hint,
             )
         safe = safe & ~lost[:, None] & ~dynamics_of(model).may_enter(lost)
 

@@ -13,6 +13,7 @@ from rl_envs.arrays import Bools, Floats
 from rl_envs.checks import number
 
 TOLERANCE = 1e-8
+_MASKED = ". It takes masked actions, as q.argmax(axis=1) may; agent.policy never does"
 
 
 def evaluate(
@@ -34,19 +35,19 @@ def evaluate(
     dynamics = dynamics_of(model)
     chain = Chain.under(dynamics, table)
     if gamma == 1:
-        require_ending(model, chain, model.start > 0)
+        require_ending(model, chain, model.start > 0, _MASKED if table[~model.legal].any() else "")
     v, _ = chain.values(gamma)
     return Solution.of(model, v, dynamics.action_values(v, gamma), table)
 
 
-def require_ending(model: TabularModel, chain: Chain, starts: Bools) -> None:
+def require_ending(model: TabularModel, chain: Chain, starts: Bools, hint: str = "") -> None:
     """Raise unless `chain`, over states or over pairs, is sure to end from `starts`."""
     if chain.stuck[starts].any():
         looping = (chain.loops() >= 0) & chain.reached_from(starts)
         raise NeverEndsError.naming(
             model,
             np.flatnonzero(looping.reshape(model.n_states, -1).any(axis=1)),
-            "the policy may never finish, so it has no value at gamma = 1: it gets stuck in {states}",
+            "the policy may never finish, so it has no value at gamma = 1: it gets stuck in {states}" + hint,
         )
 
 

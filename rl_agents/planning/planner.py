@@ -67,6 +67,7 @@ class Planner(Part):
         self.change = 0.0
         """The same, so far in the sweep under way."""
         self.row = np.zeros(self.n_actions)
+        self._least_error, self._least_at = math.inf, 0
 
     # Following it.
 
@@ -177,7 +178,12 @@ class Planner(Part):
 
     def is_near(self, bellman_error: float) -> bool:
         """Return whether `v` is within the tolerance, or as near as rounding lets it come."""
-        if bellman_error <= rounding(self.values) / 8:
+        if bellman_error < self._least_error:
+            self._least_error, self._least_at = float(bellman_error), self.sweeps
+        # Rounding can keep values in a small cycle, which shows as an error that has stopped falling.
+        patience = 1 / (1 - self.gamma) if self.gamma < 1 else self._least_at / 2
+        has_stalled = self.sweeps - self._least_at > patience
+        if bellman_error <= rounding(self.values) * (max(patience, 1) if has_stalled else 1 / 8):
             return True
         if self.gamma < 1:
             return bool(bellman_error <= self.tolerance * (1 - self.gamma))

@@ -10,7 +10,7 @@ from rl_agents.saving import classes, generators
 from rl_agents.saving.archive import Arrays
 from rl_agents.saving.encoding import COLLECTIONS, FACTORIES, MAPPINGS, PLAIN
 from rl_agents.saving.errors import UnsoundError
-from rl_agents.training.bookmark import Bookmark
+from rl_agents.training.bookmark import Loaded
 
 
 class Decoder:
@@ -28,7 +28,7 @@ class Decoder:
             case "scalar":
                 return np.dtype(node["dtype"]).type(node["value"])
             case "bookmark":
-                return Bookmark(**self.fields(node))
+                return Loaded(**self.fields(node))
             case "array":
                 return self.remember(node, self.array(node))
             case "generator":

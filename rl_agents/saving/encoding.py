@@ -53,7 +53,7 @@ class _Encoder:
             return value
         if isinstance(value, np.generic) and value.dtype.kind in "biufU" and type(value.item()) in PLAIN:
             return {"type": "scalar", "dtype": value.dtype.str[1:], "value": value.item()}
-        if cls is Bookmark:
+        if isinstance(value, Bookmark):
             return {"type": "bookmark", "fields": self.fields(value._asdict(), path)}
         node: dict[str, Any] = {}
         if cls not in (tuple, frozenset):

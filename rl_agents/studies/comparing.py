@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
@@ -10,8 +11,11 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
+import gymnasium as gym
 from gymnasium.vector.utils import CloudpickleWrapper
 
+from rl_agents.errors import NotCompiledWarning
+from rl_agents.sb3 import is_sb3_model
 from rl_agents.studies.folder import Folder
 from rl_agents.studies.identity import describe
 from rl_agents.studies.jobs import EPISODE_MEASURES, Record, Worker, new_env, run_job
@@ -26,6 +30,7 @@ from rl_agents.studies.plan import (
     env_maker,
     variants_of,
 )
+from rl_agents.studies.sb3_runs import check_budget
 from rl_agents.studies.study import Study
 from rl_agents.training import Trainer
 from rl_agents.training.progress import Progress
@@ -57,7 +62,7 @@ def compare(
     `agents` maps names to classes or partials, each called as `make(env, seed=...)`; `settings` maps more of
     their arguments to values to try in every combination. `env` is an id, an env, a model, or a function that
     makes an env, and which may take the run's number. At the `checkpoints`, a count or a list of episodes
-    (or steps), each run records its exact error and regret, or else each `measures[name](agent, env)`.
+    (or steps), each run records its exact error and regret, or else each `measures[name](agent)`.
     A `folder` keeps finished runs, and the same call resumes from it.
     """
     if (episodes is None) == (steps is None):
@@ -121,9 +126,16 @@ def _cores() -> int:
 def _try_out(plan: Plan, compile_here: bool) -> bool:
     """Make every agent once, so that a mistake shows before any work. Return whether all runs compile."""
     with closing(new_env(plan, 0)) as env:
-        trainers = [Trainer(variant.make(env, seed=0), env) for variant in plan.variants]
-        trainers[0].budget(plan.steps, plan.episodes)
-        return compile_here and all(trainer.why_plain is None for trainer in trainers)
+        compiled = compile_here
+        for variant in plan.variants:
+            if is_sb3_model(agent := variant.make(env, seed=0)):
+                check_budget(agent, plan.steps)
+                compiled = False
+            else:
+                trainer = Trainer(agent, env)
+                trainer.budget(plan.steps, plan.episodes)
+                compiled &= compile_here and trainer.why_plain is None
+        return compiled
 
 
 def _on_threads(workers: int, plan: Plan, jobs: Jobs, keep: Keeper) -> None:
@@ -149,15 +161,20 @@ def _on_threads(workers: int, plan: Plan, jobs: Jobs, keep: Keeper) -> None:
 def _on_processes(workers: int, plan: Plan, jobs: Jobs, keep: Keeper) -> None:
     import loky
 
-    pool = loky.ProcessPoolExecutor(workers, initializer=_leave_ctrl_c_to_the_parent)
+    pool = loky.ProcessPoolExecutor(
+        workers, initializer=_prepare_process, initargs=(dict(gym.registry),), env={"OMP_NUM_THREADS": "1"}
+    )
     try:
         _on_executor(pool, plan, jobs, keep)
     finally:
         pool.shutdown(kill_workers=True)
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
+def _prepare_process(registry: dict[str, Any]) -> None:
+    """Know the ids that the parent registered, and leave Ctrl-C and the one warning to it."""
+    gym.registry.update(registry)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    warnings.simplefilter("ignore", NotCompiledWarning)
 
 
 def _on_executor(executor: Executor, plan: Plan, jobs: Jobs, keep: Keeper) -> None:

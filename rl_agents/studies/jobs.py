@@ -1,15 +1,17 @@
 """The work of a study: a job is a list of runs, done wherever an executor puts it."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import Any, TypeAlias
 
 import gymnasium as gym
 import numpy as np
 
+from rl_agents.sb3 import is_sb3_model
 from rl_agents.spaces import is_toy_text
-from rl_agents.studies.plan import Env, Measure, Plan, Task
+from rl_agents.studies.plan import Env, Measure, Plan, Task, copy_of, takes
+from rl_agents.studies.sb3_runs import check_budget, run_sb3
 from rl_agents.studies.scoring import Scorer
 from rl_agents.training import History, Trainer
 from rl_agents.training.trainer import Precedent
@@ -25,10 +27,10 @@ class Worker:
     """Does jobs one after another, and keeps its env and the exact answers from each run for the next."""
 
     def __init__(self, plan: Plan, stop: threading.Event | None = None) -> None:
-        self.plan, self.stop = plan, stop
+        self.plan, self.stop = plan, stop or threading.Event()
         self._env: Env | None = None
         self._made_for = -1
-        self._measures: Mapping[str, Measure] = plan.measures or {}
+        self._measures = {name: _harmless(measure) for name, measure in (plan.measures or {}).items()}
 
     def run(self, tasks: Mapping[Task, int]) -> dict[Task, Record]:
         """Do each task with its seed. Once `stop` is set, return the runs that have finished."""
@@ -76,6 +78,13 @@ def new_env(plan: Plan, run: int) -> Env:
     return env
 
 
+def _harmless(measure: Measure) -> Measure:
+    """Give a measure that wants the env a copy, in which it may play without upsetting the run."""
+    if takes(measure, 1):
+        return lambda agent, env: measure(agent)
+    return lambda agent, env: measure(agent, copy_of(env))
+
+
 def _exact_measures(scorer: Scorer) -> dict[str, Measure]:
     return {
         "errors": lambda agent, env: scorer.error(agent),
@@ -90,12 +99,31 @@ def _seed_resets_all(env: Env) -> bool:
 
 
 def _run(
-    plan: Plan, task: Task, seed: int, env: Env, measures: Mapping[str, Measure], stop: threading.Event | None
+    plan: Plan, task: Task, seed: int, env: Env, measures: Mapping[str, Measure], stop: threading.Event
 ) -> Record | None:
     agent = plan.variants[task.variant].make(env, seed=seed)
-    trainer = Trainer(agent, env, seed=seed, like=plan.precedents.setdefault(task.variant, Precedent()))
+    measured: dict[str, list[float]] = {name: [] for name in measures}
+
+    def measure() -> None:
+        for name, take in measures.items():
+            measured[name].append(float(take(agent, env)))
+
+    if is_sb3_model(agent):
+        history = run_sb3(agent, check_budget(agent, plan.steps), plan.checkpoints, measure, stop.is_set)
+    else:
+        trainer = Trainer(agent, env, seed=seed, like=plan.precedents.setdefault(task.variant, Precedent()))
+        history = _train(plan, trainer, measure, stop)
+    if history is None:
+        return None
+    record = {"returns": history.returns, "lengths": history.lengths, "first_actions": history.first_actions}
+    record |= {name: np.array(values) for name, values in measured.items()}
+    return record | ({} if history.regrets is None else {"pull_regrets": history.regrets})
+
+
+def _train(
+    plan: Plan, trainer: Trainer, measure: Callable[[], None], stop: threading.Event
+) -> History | None:
     steps, episodes = trainer.budget(plan.steps, plan.episodes)
-    measured = {name: np.empty(len(plan.checkpoints)) for name in measures}
     parts: list[History] = []
     reached = 0
     for index, mark in enumerate([*plan.checkpoints, plan.episodes or steps]):
@@ -103,11 +131,9 @@ def _run(
             leg = (mark - reached, episodes) if plan.episodes is None else (steps, mark - reached)
             for part in trainer.stretches(*leg):
                 parts.append(part)
-                if stop is not None and stop.is_set():
+                if stop.is_set():
                     return None
         reached = mark
-        for name, measure in measures.items() if index < len(plan.checkpoints) else ():
-            measured[name][index] = measure(agent, env)
-    history = History.join(parts)
-    record = {"returns": history.returns, "lengths": history.lengths, "first_actions": history.first_actions}
-    return record | measured | ({} if history.regrets is None else {"pull_regrets": history.regrets})
+        if index < len(plan.checkpoints):
+            measure()
+    return History.join(parts)

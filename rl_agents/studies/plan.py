@@ -12,6 +12,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
+from rl_agents.catalogue import find_method
 from rl_agents.training.trainer import Precedent
 from rl_envs import TabularEnv, TabularModel
 from rl_envs.checks import whole_number
@@ -20,8 +21,8 @@ MAX_RUNS = 10_000_000
 
 Env: TypeAlias = gym.Env[Any, Any]
 EnvSource: TypeAlias = str | Env | TabularModel | Callable[..., Env]
-AgentMaker: TypeAlias = Callable[..., Any]
-Measure: TypeAlias = Callable[[Any, Env], float]
+AgentMaker: TypeAlias = Callable[..., Any] | str
+Measure: TypeAlias = Callable[..., float]
 
 
 class Variant(NamedTuple):
@@ -30,7 +31,7 @@ class Variant(NamedTuple):
     name: str
     agent: str
     settings: dict[str, Any]
-    make: AgentMaker
+    make: Callable[..., Any]
 
 
 class Task(NamedTuple):
@@ -62,9 +63,9 @@ class Plan:
 
     def seeds(self) -> list[int]:
         """Return the seed of each run. Every variant gets the same ones, and more runs only add to them."""
-        return (
-            np.random.SeedSequence(self.seed).generate_state(self.runs, np.uint64) >> np.uint64(11)
-        ).tolist()
+        # Other frameworks take 32 bits. An odd stride repeats none of those, where random draws soon would.
+        first, stride = np.random.SeedSequence(self.seed).generate_state(2).tolist()
+        return [(first + run * (stride | 1)) % 2**32 for run in range(self.runs)]
 
 
 def variants_of(
@@ -75,7 +76,8 @@ def variants_of(
         raise TypeError(
             f"agents must be like {{'Sarsa': partial(Sarsa, alpha=0.5)}} or [Sarsa], got {agents!r}"
         )
-    pairs = list(agents.items()) if isinstance(agents, Mapping) else [(_name(make), make) for make in agents]
+    named = agents.items() if isinstance(agents, Mapping) else ((_name(make), make) for make in agents)
+    pairs = [(name, find_method(make) if isinstance(make, str) else make) for name, make in named]
     grid = {}
     for name, values in settings.items():
         if not isinstance(values, Iterable) or isinstance(values, str):
@@ -85,7 +87,7 @@ def variants_of(
     for (agent, make), values in product(pairs, product(*grid.values())):
         if not callable(make):
             raise TypeError(
-                f"{agent!r} must be a class or a partial that makes an agent, since every run needs a new one"
+                f"{agent!r} must be a name, a class or a partial, since every run needs a new agent"
             )
         chosen = dict(zip(grid, values, strict=True))
         name = label(str(agent), chosen)
@@ -115,14 +117,19 @@ def env_maker(source: EnvSource) -> tuple[Callable[[int], Env], bool]:
     if isinstance(source, TabularModel):
         source = TabularEnv(source)
     if isinstance(source, gym.Env):
-        return partial(_copy_of, source), False
+        return partial(copy_of, source), False
     if not callable(source):
         raise TypeError(f"env must be an id, an env, a model or a function that makes an env, got {source!r}")
+    return (partial(_call, source), False) if takes(source, 0) else (source, True)
+
+
+def takes(function: Callable[..., Any], arguments: int) -> bool:
+    """Return whether `function` can be called with just so many arguments."""
     try:
-        inspect.signature(source).bind()
+        inspect.signature(function).bind(*range(arguments))
     except TypeError:
-        return source, True
-    return partial(_call, source), False
+        return False
+    return True
 
 
 def checkpoints_of(checkpoints: int | Sequence[int] | None, length: int, unit: str) -> list[int]:
@@ -138,6 +145,8 @@ def checkpoints_of(checkpoints: int | Sequence[int] | None, length: int, unit: s
 
 
 def _name(make: Any) -> str:
+    if isinstance(make, str):
+        return find_method(make).title
     if isinstance(make, partial):
         return label(_name(make.func), make.keywords)
     return getattr(make, "__name__", type(make).__name__)
@@ -148,7 +157,7 @@ def _from_spec(spec: EnvSpec | None, run: int) -> Env:
     return gym.make(spec)
 
 
-def _copy_of(env: Env, run: int) -> Env:
+def copy_of(env: Env, run: int = 0) -> Env:
     # A model never changes, so copies share it.
     model = getattr(env.unwrapped, "model", None)
     return copy.deepcopy(env, {id(model): model} if isinstance(model, TabularModel) else {})

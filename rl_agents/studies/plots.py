@@ -32,7 +32,22 @@ def curves(study: "Study", measure: str, smooth: int, ax: "Axes | None") -> "Axe
     lines = {name: study.curve(name, measure, smooth=smooth) for name in study.names}
     unit = "episode" if measure in EPISODE_MEASURES else study.checkpoint_unit
     is_bandit = "pull_regrets" in study.measures
-    return _draw(study, measure, lines, "Pull" if is_bandit else unit.capitalize(), None, ax)
+    ax = _draw(study, measure, lines, "Pull" if is_bandit else unit.capitalize(), None, ax)
+    if measure not in EPISODE_MEASURES:
+        _mark_infinite(study, measure, ax)
+    return ax
+
+
+def _mark_infinite(study: "Study", measure: str, ax: "Axes") -> None:
+    """One policy that never finishes makes a mean infinite, and its line would vanish without a word."""
+    for index, table in enumerate(study[measure].values()):
+        infinite = np.isinf(table)
+        if (partly := infinite.any(axis=0)).any():
+            x, others = study.checkpoints, np.ma.masked_array(table, infinite).mean(axis=0)
+            colour = COLOURS[index % len(COLOURS)]
+            ax.plot(x, others, ":o", color=colour, fillstyle="none", markevery=partly.tolist())
+            ax.update_datalim([(x[0], 0), (x[-1], 0)])
+            ax.set_title("Rings: the mean without runs whose policy may never finish", loc="right", size=9)
 
 
 def sweep(study: "Study", setting: str, measure: str, last: int | None, ax: "Axes | None") -> "Axes":

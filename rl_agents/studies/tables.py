@@ -24,7 +24,8 @@ def summary(study: "Study") -> str:
     lines = [f"Study of {len(study.seeds)} runs. Mean return an episode:"]
     for name in study.names:
         mean, low, _ = study.score(name)
-        lines.append(f"  {name:{width}}  {mean:9.4g}" + (f" ± {mean - low:.2g}" if np.isfinite(low) else ""))
+        text = f"{mean:9.4g}" + (f" ± {mean - low:.2g}" if np.isfinite(low) else "")
+        lines.append(f"  {name:{width}}  {'a run finished no episode' if np.isnan(mean) else text}")
     return "\n".join(lines)
 
 

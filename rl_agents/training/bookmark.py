@@ -21,6 +21,10 @@ class Bookmark(NamedTuple):
     """The return, length, first action and regret of the episode under way."""
 
 
+class Loaded(Bookmark):
+    """A bookmark from a file. The env has not been in step with it, whether it was ever used or not."""
+
+
 def problem_name(env: gym.Env[Any, Any], coupling: Coupling | None) -> str:
     return coupling.model.digest if coupling else type(env.unwrapped).__name__
 
@@ -40,10 +44,10 @@ def mark(env: gym.Env[Any, Any], coupling: Coupling | None, ledger: Ledger, agen
 def resume(
     bookmark: Bookmark, env: gym.Env[Any, Any], coupling: Coupling | None, ledger: Ledger, agent_steps: int
 ) -> bool:
-    """Move an env that was never used to the bookmark. Return whether the marked episode can go on in it."""
+    """Move a new env, or a loaded agent's, to the bookmark. Return whether the marked episode can go on."""
     if bookmark.problem != problem_name(env, coupling) or bookmark.agent_steps != agent_steps:
         return False
-    if env.unwrapped._np_random is None:
+    if env.unwrapped._np_random is None or isinstance(bookmark, Loaded):
         env.reset()
         env.np_random.bit_generator.state = bookmark.generator
         if coupling and bookmark.position:

@@ -1,6 +1,5 @@
 """The tie between an env and the `World` that stands in for it, so that either can take the next step."""
 
-import sys
 from typing import Any
 
 import gymnasium as gym
@@ -8,7 +7,7 @@ import gymnasium as gym
 from rl_agents.training.world import NoisyWorld, World
 from rl_envs import TabularEnv, TabularModel
 from rl_envs.importing import read_toy_text
-from rl_envs.wrappers import STANDARD, layers
+from rl_envs.wrappers import STANDARD, layers, time_limit
 
 
 class Coupling:
@@ -19,7 +18,7 @@ class Coupling:
         self.inner: Any = env.unwrapped
         self.is_ours = isinstance(self.inner, TabularEnv)
         self.clocks: list[Any] = [layer for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
-        self.time_limit = min((clock._max_episode_steps for clock in self.clocks), default=sys.maxsize)
+        self.time_limit = time_limit(env)
 
     @property
     def position(self) -> tuple[int, int]:
@@ -42,10 +41,6 @@ class Coupling:
                 return f"the wrapper {type(layer).__name__} must see every step"
         if self.inner.render_mode == "human":
             return "the env shows every step in a window"
-        for method in ("reset", "step"):
-            overridden = self.is_ours and getattr(type(self.inner), method) is not getattr(TabularEnv, method)
-            if overridden or method in vars(self.inner):
-                return f"{type(self.inner).__name__} has its own {method}"
         return None
 
     def make_world(self, chosen_starts: bool) -> World:

@@ -27,6 +27,7 @@ class Progress:
                 total=self._total,
                 unit=f" {self._unit}",
                 unit_scale=self._total >= 10_000,
+                bar_format="{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}, {rate_noinv_fmt}]",
                 leave=False,
             )
 

@@ -84,7 +84,9 @@ class Trainer:
         if not isinstance(agent, Agent):
             return f"{type(agent).__name__} is not a subclass of Agent"
         if self._coupling is None:
-            return "the env has no known model, or has a wrapper that may change it"
+            return (
+                "the env has no known model, or has a wrapper or its own step or reset, which may change it"
+            )
         if obstacle := self._coupling.obstacle():
             return obstacle
         self._model_loop = ModelLoop(agent, self._coupling.make_world(len(agent.starts) > 0), self._ledger)

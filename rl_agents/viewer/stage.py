@@ -11,13 +11,13 @@ from typing import Any, TypeAlias
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
-from rl_agents.spaces import Env, action_numbering, is_toy_text
+from rl_agents.spaces import Env, action_numbering
 from rl_agents.viewer.editing import Editor
 from rl_envs import BeliefWrapper, DiscreteBeliefWrapper, TabularEnv, TabularModel
 from rl_envs.layouts import Cell, GridLayout, RacetrackLayout
 from rl_envs.snapshot import Snapshot
 from rl_envs.wording import one_line
-from rl_envs.wrappers import opaque_wrapper
+from rl_envs.wrappers import opaque_wrapper, overridden
 
 Problem: TypeAlias = str | Env | TabularModel
 
@@ -44,9 +44,12 @@ class Stage:
         self.title = _name_in(env.spec) if env.spec else "Problem" if self.is_ours else type(inner).__name__
         self.model: TabularModel | None = None
         """What the scene draws, whatever the wrappers do."""
-        if self.is_ours or is_toy_text(env) or hasattr(inner, "initial_state_distrib"):
-            self.model = TabularModel.from_env(inner)
-        self.is_exact = self.model is not None and _only_beliefs_wrap(env)
+        if self.is_ours:
+            self.model = inner.model
+        elif hasattr(inner, "P") and hasattr(inner, "initial_state_distrib"):
+            self.model = TabularModel.from_table(inner.P, start=inner.initial_state_distrib)
+        is_told = not (overridden(env) or getattr(inner, "fickle_passenger", False))
+        self.is_exact = self.model is not None and is_told and _only_beliefs_wrap(env)
         """Whether the model tells what agents really earn."""
         self.shows_tables = self.model is not None and env.observation_space == inner.observation_space
         numbers = [str(self.first_action + action) for action in range(actions.count)]

@@ -106,6 +106,8 @@ def make(
 
 
 def _own_symbols(rewards: Any) -> list[str]:
+    if isinstance(rewards, str):
+        raise TypeError(f"rewards must be a dict such as {{'m': -5}}, or an array, got the text {rewards!r}")
     keys = [key for key in rewards if isinstance(key, str)] if isinstance(rewards, Mapping) else []
     for key in keys:
         if len(key) != 1 or key.isspace():

@@ -61,6 +61,13 @@ def test_compare_is_the_librarys_study(ask):
     assert Path("sweep.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_compare_scores_the_last_policies_on_request(run, ask):
+    line = "compare StudentMDP-v0 q-learning:gamma=0,epsilon=1 --runs 2 --regret"
+    # With no foresight it quits Facebook and goes back for ever.
+    assert "a policy never finishes" in run(line).out
+    assert ask(line.replace("gamma=0,", ""))["results"][0]["regret"]["mean"] == pytest.approx(0)
+
+
 def test_a_sweep_can_list_schedules(ask):
     told = ask("compare cliff sarsa --sweep 'epsilon=0.1,1/k,LinearDecay(1, 0, 5)' --runs 1 --steps 1")
     assert [str(result["settings"]["epsilon"])[:6] for result in told["results"]] == [

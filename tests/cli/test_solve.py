@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from PIL import Image
 
 import rl_envs
@@ -44,13 +46,21 @@ def test_arguments_change_the_question_and_the_key_states_them(run, ask):
     # v = -2 + 0.8 * 10 + 0.2 * 0.5 v
     assert ask(line)["start_value"] == pytest.approx(6 / 0.9)
     assert (
-        "a step pays -2; entering (0, 1) adds 10; a move slips sideways with probability 0.2" in run(line).out
+        "pays -2; entering a cell adds its number on the map; a move slips sideways with probability 0.2"
+        in run(line).out
     )
 
 
-def test_rewards_can_be_given_by_symbol(ask):
-    Path("mud.txt").write_text("SmG")
+def test_rewards_can_be_given_by_symbol(run, ask):
+    Path("mud.txt").write_text("SmGP")
+    assert section(run("solve mud.txt -e \"rewards={'m': -5}\"").out, "Map") == [["S", "-5", "G", "P-100"]]
     assert ask("solve mud.txt -e \"rewards={'m': -5}\"")["start_value"] == pytest.approx(-7)
+
+
+def test_a_users_own_id_with_numbers_for_actions(run, monkeypatch):
+    model = rl_envs.TabularModel.from_dynamics([0], range(3), lambda s, a: [(1, 0, a)], start=0, gamma=0.5)
+    monkeypatch.setitem(gym.registry, "Own-v0", EnvSpec("Own-v0", lambda: rl_envs.TabularEnv(model)))
+    assert ["0", "4.000", "2"] in [line.split() for line in run("solve Own-v0").out.splitlines()]
 
 
 def test_json_leaves_masked_actions_empty(ask):

@@ -53,6 +53,11 @@ def test_list_names_everything(ask):
         ("solve .", "neither a problem nor a map file"),
         ("solve ragged.txt", "ragged.txt, line 2, column 3"),
         ("solve walled.txt", "the end cannot be reached from state 0 (0, 0)"),
+        ("solve Gridworld-v0 -e layout=S..", "add a goal"),
+        ("solve titled.txt", "line 1, column 1: this looks like a comment"),
+        ("solve mud.txt", "unknown symbol 'm'"),
+        ("solve mud.txt -e rewards={m:-5}", "rewards must be a dict such as"),
+        ("compare cliff sarsa:alpha=0.5 --sweep alpha=0.1,0.2", "both swept and set"),
         ("solve wide.txt", "UTF-8"),
         ("solve cliff -e slip", "expected NAME=VALUE"),
         ("solve cliff -e slp=0.1", "did you mean slip?"),
@@ -87,6 +92,8 @@ def test_list_names_everything(ask):
 )
 def test_a_mistake_gets_one_clear_message(run, line, message):
     Path("ragged.txt").write_text("S..\n..\n..G")
+    Path("titled.txt").write_text("# Homework 3\nS.G")
+    Path("mud.txt").write_text("SmG")
     Path("walled.txt").write_text("S#G")
     Path("wide.txt").write_text("S.G", encoding="utf-16")
     result = run(line)

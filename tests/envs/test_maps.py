@@ -47,7 +47,7 @@ def test_rows_can_come_as_any_list():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("\n\n  S..\n  .x.\n", "line 4, column 4: unknown symbol 'X'"),
+        ("\n\n  S..\n  .x.\n", "line 4, column 4: unknown symbol 'x'"),
         ("\ufeffSß.\n...", "line 1, column 2: unknown symbol 'ß'"),
         ("S . .\r\n. . ?", "line 2, column 5: unknown symbol '?'"),
         ("S..\n  ..\n..G", "line 2, column 5: this row has 2 cells, but line 1 has 3"),

@@ -5,6 +5,7 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium.envs.toy_text import FrozenLakeEnv
 from pytest import approx  # noqa: PT013
 from scipy import sparse
 
@@ -233,3 +234,25 @@ def test_drawing_ahead_cannot_be_told_from_drawing_singly(width, look_after):
             env = pickle.loads(pickle.dumps(env))
             assert env.np_random.random() == oracle.random()
         assert env.step(0)[0] == int(oracle.random() * width)
+
+
+class CostlyLake(FrozenLakeEnv):
+    def step(self, action):
+        state, reward, *rest = super().step(action)
+        return state, reward - 1, *rest
+
+
+class Restless(TabularEnv):
+    def reset(self, *, seed=None, options=None):
+        return super().reset(seed=seed, options={"state": 1})
+
+
+def test_a_table_is_not_trusted_under_anothers_step_or_reset():
+    lake, patched = TabularModel.from_env(FrozenLakeEnv()), gym.make("FrozenLake-v1")
+    patched.unwrapped.step = print
+    for env, method in ((CostlyLake(), "step"), (Restless(lake), "reset"), (patched, "step")):
+        with pytest.raises(ModelError, match=f"has its own {method}"):
+            TabularModel.from_env(env)
+    assert TabularModel.from_env(type("Renamed", (FrozenLakeEnv,), {})()).digest == lake.digest
+    vouched_for = TabularModel.from_table(CostlyLake().P, start=0, gamma=0.5)
+    assert (vouched_for.digest, vouched_for.gamma) == (lake.digest, 0.5)

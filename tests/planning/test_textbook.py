@@ -190,3 +190,10 @@ def test_a_planner_goes_on_from_given_values():
     assert planner.sweeps == 1
     with pytest.raises(ValueError, match="initial must be a number or have shape"):
         ValueIteration(env, initial=[1, 2])
+
+
+@pytest.mark.parametrize("method", ALL)
+def test_a_planner_stops_where_rounding_keeps_it_in_a_cycle(method):
+    table = {"a": {"go": [(1, "b", 1e6)]}, "b": {"go": [(1, "a", -1e6)]}}
+    result = ALL[method](from_table(table, "a"), gamma=0.99).run(20_000)
+    assert result.start_value == pytest.approx(1e6 / 1.99, abs=1e-3 if method == "real-time" else 1e-6)

@@ -12,6 +12,7 @@ import numpy as np
 
 import rl_agents as rl
 from rl_agents.saving.storage import FORMAT
+from rl_agents.training.bookmark import Bookmark
 from rl_envs import BeliefWrapper
 
 HERE = Path(__file__).parent
@@ -108,6 +109,8 @@ def contents(value, path="agent", above=()):
         return {path: (value.dtype, value.shape, value.tobytes())}
     if isinstance(value, np.random.Generator):
         return contents(value.bit_generator.state, path)
+    if isinstance(value, Bookmark):
+        return contents(value._asdict(), path)
     if isinstance(value, set):
         return {path: value}
     if isinstance(value, list | tuple | deque):

@@ -98,3 +98,14 @@ def test_an_agent_that_could_not_be_loaded_is_not_saved(path):
     agent.visits = np.zeros((2, 2), dtype=np.int64)
     with pytest.raises(rl.SaveError, match=r"agent.visits must be a contiguous array of shape \(16, 4\)"):
         agent.save(path)
+
+
+def test_a_loaded_agent_goes_on_exactly_in_an_env_that_has_moved_on(tmp_path):
+    env = gym.make("Cliff-v0", slip=0.2)
+    agent = rl.QLearning(env, seed=0)
+    rl.train(agent, env, steps=1010, seed=0)
+    agent.save(tmp_path / "early.npz")
+    later = rl.train(agent, env, steps=5000)
+    loaded = rl.load(tmp_path / "early.npz", env)
+    assert rl.train(loaded, env, steps=5000).returns.tolist() == later.returns.tolist()
+    assert (loaded.q == agent.q).all()

@@ -8,11 +8,13 @@ from functools import partial
 import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from matplotlib.figure import Figure
 from scipy import stats
 
 import rl_envs
-from rl_agents import TD0, DivergenceError, QLearning, Sarsa, compare, train
+from rl_agents import TD0, DivergenceError, QLearning, Sarsa, Scorer, compare, train
+from tests.planning.oracles import from_table
 
 AGENTS = {"Sarsa": partial(Sarsa, alpha=0.5), "Q-learning": partial(QLearning, alpha=0.5)}
 SMALL = {"runs": 6, "episodes": 30, "seed": 1, "checkpoints": 2}
@@ -191,7 +193,7 @@ def test_an_error_names_its_run():
     ("changes", "error", "message"),
     [
         ({"agents": Sarsa}, TypeError, "agents must be like"),
-        ({"agents": {"S": Sarsa(gym.make("Cliff-v0"))}}, TypeError, "every run needs a new one"),
+        ({"agents": {"S": Sarsa(gym.make("Cliff-v0"))}}, TypeError, "every run needs a new agent"),
         ({"agents": [Sarsa, Sarsa]}, ValueError, "both named"),
         ({"agents": []}, ValueError, "at least one agent"),
         ({"env": 5}, TypeError, "env must be"),
@@ -208,3 +210,51 @@ def test_an_error_names_its_run():
 def test_mistakes_are_named(changes, error, message):
     with pytest.raises(error, match=message):
         compare(**{"agents": [Sarsa], "env": "Cliff-v0", "runs": 2, "episodes": 5} | changes)
+
+
+def test_a_measure_may_play_in_its_env_without_upsetting_the_run():
+    def one_lap(agent, env):
+        env.reset()
+        return env.step(0)[1]
+
+    run = partial(compare, ["sarsa"], partial(gym.make, "Cliff-v0", slip=0.2), runs=2, steps=2000)
+    measured = run(checkpoints=7, measures={"lap": one_lap, "steps": lambda agent: agent.steps})
+    np.testing.assert_equal(measured.returns, run().returns)
+    assert measured["steps"]["Sarsa"][0, -1] == 2000
+
+
+def test_regret_is_at_the_problems_own_discount():
+    # Taking 1 now forgoes 10 a step later, which is worth 9.
+    table = {"now": {"take": [(1, "end", 1)], "wait": [(1, "later", 0)]}, "later": {"take": [(1, "end", 10)]}}
+    model = from_table(table, "now").with_gamma(0.9)
+    study = compare([QLearning], model, runs=2, episodes=2000, checkpoints=1, settings={"gamma": [0, 0.5]})
+    np.testing.assert_allclose([regrets[:, 0] for regrets in study.regrets.values()], [[8, 8], [0, 0]])
+    assert Scorer(model, gamma=0.05).regret([1, 0, 0]) == pytest.approx(0.5)
+
+
+def test_with_no_finite_optimum_regret_is_at_the_agents_discount():
+    env = rl_envs.TabularEnv(from_table({"a": {"rest": [(1, "a", 0)], "work": [(1, "a", 1)]}}, "a"))
+    assert Scorer(env).regret(QLearning(env, gamma=0.9)) == pytest.approx(5)
+
+
+def test_the_optimum_allows_for_a_time_limit_that_binds():
+    coin = from_table({"a": {"toss": [(0.5, "a", 0), (0.5, "end", 1)]}}, "a")
+    for limit, best in ((2, 0.75), (10_000, 1)):
+        env = gym.wrappers.TimeLimit(rl_envs.TabularEnv(coin), limit)
+        assert compare([QLearning], env, runs=1, episodes=1).optimum == pytest.approx(best)
+
+
+def test_a_plot_says_where_some_policies_never_finish():
+    study = compare([QLearning], "Cliff-v0", runs=20, episodes=500, checkpoints=5)
+    regrets, ax = study.regrets["QLearning"], study.plot("regrets", ax=Figure().add_subplot())
+    assert np.isinf(regrets).any()
+    assert "never finish" in ax.get_title("right")
+    assert ax.lines[-1].get_ydata()[-1] == pytest.approx(regrets[np.isfinite(regrets[:, -1]), -1].mean())
+
+
+def test_worker_processes_know_the_ids_registered_here(monkeypatch):
+    monkeypatch.setitem(gym.registry, "Here-v0", EnvSpec("Here-v0", lambda: gym.make("StudentMDP-v0")))
+    run = partial(
+        compare, [QLearning], lambda: gym.wrappers.TransformReward(gym.make("Here-v0"), abs), runs=2
+    )
+    np.testing.assert_equal(run(episodes=3, workers=2).returns, run(episodes=3, workers=1).returns)

@@ -10,7 +10,7 @@ import pytest
 
 import rl_agents
 import rl_envs
-from rl_agents import DivergenceError, NotCompiledWarning, QLearning, train
+from rl_agents import DivergenceError, EpisodeAgent, NotCompiledWarning, QLearning, train
 from rl_agents.bases.values import ActionValueAgent
 from tests.support import assert_same_agent
 
@@ -94,6 +94,21 @@ class Formatting(Logging):
         self.total += len(os.getcwd())
 
 
+class Unseeded(QLearning):
+    def start_episode(self, state):
+        self.q[state, 0] += 0 * np.random.rand()  # noqa: NPY002
+
+
+class Choosing(QLearning):
+    def choose(self, state):
+        return self.rng.choice(self.n_actions)
+
+
+class Peeking(QLearning):
+    def choose(self, state):
+        return self.sample(self.policy[state])
+
+
 class Stepping(QLearning):
     def step(self, observation, reward, *rest):
         return super().step(observation, reward + 1, *rest)
@@ -107,11 +122,45 @@ class Stepping(QLearning):
         (Replacing, r"Replacing\.copy is replaced"),
         (Formatting, r"getcwd.*test_own_agents"),
         (Stepping, "its own step"),
+        (Unseeded, "global generator.*use self.rng"),
+        (Choosing, r"it has self\.sample\(p\).*test_own_agents"),
+        (Peeking, r"Peeking\.policy builds a whole table.*test_own_agents"),
     ],
 )
 def test_code_that_cannot_compile_runs_plain_and_says_why(kind, cause):
     with pytest.warns(NotCompiledWarning, match=cause):
         assert not both_ways(kind)[0]
+
+
+class Fading(ActionValueAgent):
+    def choose(self, state):
+        return self.sample(self.behaviour_in(state))
+
+    def update(self, state, action, reward, next_state, terminated):
+        best = self.argmax(self.q[next_state], next_state)
+        self.move_q(state, action, reward + (0.0 if terminated else self.q[next_state, best]))
+
+    def end_episode(self, final_state, terminated):
+        self.epsilon *= 0.5
+
+
+def test_a_rule_that_samples_and_lowers_its_epsilon_compiles():
+    compiled, agent = both_ways(Fading)
+    assert compiled
+    assert agent.episodes > 0
+    assert agent.epsilon == 0.1 * 0.5**agent.episodes
+
+
+def test_slips_in_a_class_are_named():
+    env = gym.make("FrozenLake-v1")
+    with pytest.raises(TypeError, match="Misspelt would learn nothing"):
+        type("Misspelt", (ActionValueAgent,), {"updat": QLearning.update})(env)
+    with pytest.raises(TypeError, match="Waiting would learn nothing"):
+        type("Waiting", (EpisodeAgent, ActionValueAgent), {})(env)
+    with pytest.raises(TypeError, match="write @property"):
+        type("Plain", (QLearning,), {"policy": lambda self: None})
+    with pytest.raises(TypeError, match="must call super"):
+        train(type("Orphan", (QLearning,), {"__init__": lambda self: None})(), env, steps=1)
 
 
 class Clumsy(ActionValueAgent):
