@@ -25,8 +25,15 @@ def commands(page):
     return re.findall(r"^(?:rl-course|python scripts/start.py) ([^#\s].*)", lines, re.MULTILINE)
 
 
+def case(page):
+    uses_sb3 = re.search(
+        "^from (stable_baselines3|sb3_contrib)", page.read_text(encoding="utf-8"), re.MULTILINE
+    )
+    return pytest.param(page, id=page.name, marks=[pytest.mark.torch] if uses_sb3 else [])
+
+
 def pages(having):
-    return pytest.mark.parametrize("page", list(filter(having, PAGES)), ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", [case(page) for page in filter(having, PAGES)])
 
 
 @pytest.fixture

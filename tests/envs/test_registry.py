@@ -43,6 +43,7 @@ def test_gymnasium_checker_has_no_warning(env_id):
 
 
 @every_id
+@pytest.mark.torch
 def test_sb3_checker_has_no_warning(env_id):
     from stable_baselines3.common.env_checker import check_env
 
@@ -104,6 +105,7 @@ def test_results_have_plain_types_and_fresh_infos(env_id):
 
 
 @every_id
+@pytest.mark.torch
 def test_every_kind_of_integer_is_an_action(env_id):
     import torch
 

@@ -146,6 +146,7 @@ def test_predict_follows_the_policy_and_leaves_training_alone(kind):
     np.testing.assert_array_equal(table_of(agent), table_of(trained(kind, env, 300)))
 
 
+@pytest.mark.torch
 def test_stable_baselines_evaluates_it(kind):
     from sb3_contrib.common.maskable.evaluation import evaluate_policy as evaluate_masked
     from stable_baselines3.common.evaluation import evaluate_policy
