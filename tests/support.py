@@ -5,11 +5,17 @@ import shlex
 from contextlib import redirect_stderr, redirect_stdout
 from types import SimpleNamespace
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
 from rl_agents.cli import main
 from rl_agents.part import Part
+
+
+def newest(name):
+    """Return the id of this Gymnasium's version of one of its envs."""
+    return max(env_id for env_id in gym.registry if env_id.startswith(f"{name}-v"))
 
 
 def run_command(line):

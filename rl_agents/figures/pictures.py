@@ -100,7 +100,9 @@ def surface(figure: Figure, place: tuple[int, int, int], x: Any, y: Any, z: Floa
     """Add a subplot with the surface z[y, x], and return its axes."""
     ax: Any = figure.add_subplot(*place, projection="3d")
     low, high = settings["zlim"]
-    ax.plot_surface(*np.meshgrid(x, y), z, cmap=VALUES, vmin=low, vmax=high, edgecolor=WALL, linewidth=0.3)
+    sheet = ax.plot_surface(*np.meshgrid(x, y), z, cmap=VALUES, vmin=low, vmax=high, edgecolor=WALL, lw=0.3)
+    # Before version 3.11, matplotlib measures a surface before it has projected it.
+    sheet.set_in_layout(False)
     ax.set(**settings)
     ax.set_box_aspect((1, 1, 0.55))
     ax.tick_params(pad=-2, labelsize=9)

@@ -49,8 +49,7 @@ def read_tables(method: Any, model: TabularModel) -> Tables:
     given, complaint = fetch("policy"), ""
     policy, q = fitting(given, states, pairs), read("q", pairs)
     if policy is None and given is not None:
-        wanted = "a property, not a method" if callable(given) else f"an array of shape {pairs}"
-        complaint = f"no arrows or score: policy must be {wanted}"
+        complaint = f"no arrows or score: policy must be an array of shape {pairs}"
     predicted = policy if isinstance(method, PredictionAgent | IterativePolicyEvaluation) else None
     if isinstance(method, IterativePolicyEvaluation):
         policy = method.greedy

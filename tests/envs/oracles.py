@@ -11,7 +11,7 @@ def model_of(env_id, **arguments):
 
 def toy_text(name):
     """Make the newest version of one of Gymnasium's envs that this Gymnasium has."""
-    return gym.make(max(env_id for env_id in gym.registry if env_id.startswith(f"{name}-v")))
+    return gym.make(newest(name))
 
 
 def law(model, label, action):

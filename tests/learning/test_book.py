@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import rl_agents as rl
-from tests.learning.tools import assert_unbiased, newest
+from tests.learning.tools import assert_unbiased
+from tests.support import newest
 
 
 def stick_on_20(env):

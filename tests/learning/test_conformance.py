@@ -11,8 +11,8 @@ import pytest
 
 import rl_agents as rl
 from rl_envs.registration import IDS
-from tests.learning.tools import Blank, each, newest, play, small_world, table_of, takes
-from tests.support import assert_same_agent, hand_loop
+from tests.learning.tools import Blank, each, play, small_world, table_of, takes
+from tests.support import assert_same_agent, hand_loop, newest
 
 pytestmark = each(rl.LEARNERS)
 DISCRETE_IDS = [env_id for env_id in IDS if env_id != "BeliefGrid-v0"]

@@ -10,11 +10,6 @@ from rl_agents import EpsilonGreedy
 from rl_envs import Outcomes, TabularEnv, TabularModel
 
 
-def newest(name):
-    """Return the id of this Gymnasium's version of one of its envs."""
-    return max(env_id for env_id in gym.registry if env_id.startswith(f"{name}-v"))
-
-
 def each(kinds):
     """Parametrise over agents, keeping each agent's tests on one worker, which compiles it once."""
     cases = [pytest.param(kind, marks=pytest.mark.xdist_group(kind.__name__)) for kind in kinds]

@@ -12,6 +12,7 @@ from rl_agents.planning.bellman import dynamics_of
 from rl_agents.planning.ending import can_linger
 from rl_envs import ModelError, Outcomes, TabularModel
 from tests.planning.oracles import dense, from_table, linear_program, linear_values, random_model
+from tests.support import newest
 
 
 @pytest.mark.parametrize("gamma", [0.0, 0.9, 0.999, 1.0])
@@ -69,8 +70,8 @@ def test_every_choice_among_the_ties_on_the_frozen_lake_ends(name, value):
 
 
 def test_others_envs_end_where_their_flags_say():
-    assert solve(gym.make("CliffWalking-v1")).start_value == pytest.approx(-13)
-    assert solve(gym.make("Taxi-v4")).start_value == pytest.approx(7.93)
+    assert solve(gym.make(newest("CliffWalking"))).start_value == pytest.approx(-13)
+    assert solve(gym.make(newest("Taxi"))).start_value == pytest.approx(7.93)
 
 
 def test_the_optimum_ends_even_where_waiting_for_ever_is_free():
@@ -118,7 +119,7 @@ def test_a_gaining_cycle_is_named_with_or_without_a_way_out(way_out):
 
 
 def test_a_policy_may_loop_where_it_never_goes():
-    env = gym.make("CliffWalking-v1")
+    env = gym.make(newest("CliffWalking"))
     actions = solve(env).policy.argmax(axis=1)
     actions[[0, 12]] = 0
     result = evaluate(env, actions)
@@ -153,7 +154,7 @@ def test_a_bad_policy_is_refused_with_the_state_named(policy, message):
 
 
 def test_bad_arguments_are_refused_by_name():
-    env = gym.make("CliffWalking-v1")
+    env = gym.make(newest("CliffWalking"))
     with pytest.raises(ModelError, match="TransformReward"):
         solve(gym.wrappers.TransformReward(env, abs))
     with pytest.raises(TypeError, match=r"gym\.make"):

@@ -10,7 +10,7 @@ import pytest
 
 from rl_agents import MismatchError, QLearning, Sarsa, Trainer, TrainingInterrupted, train
 from rl_envs import Outcomes, Sensor, TabularEnv, TabularModel
-from tests.support import assert_same_agent, hand_loop
+from tests.support import assert_same_agent, hand_loop, newest
 
 
 def random_model(seed, *, noisy=False, hidden=False):
@@ -34,13 +34,13 @@ def limited(model):
     return gym.wrappers.TimeLimit(TabularEnv(model), 9)
 
 
-TAXI = max(name for name in gym.registry if name.startswith("Taxi-"))
+TAXI = newest("Taxi")
 ENVS = {
     "masked": lambda: limited(random_model(0)),
     "noisy": lambda: limited(random_model(1, noisy=True)),
     "hidden": lambda: limited(random_model(2, hidden=True)),
     "drifting": drifting_bandit,
-    "cliff": lambda: gym.make(max(name for name in gym.registry if name.startswith("CliffWalking-"))),
+    "cliff": lambda: gym.make(newest("CliffWalking")),
     "lake": lambda: gym.make("FrozenLake-v1"),
     "taxi": lambda: gym.make(TAXI),
 }

@@ -133,10 +133,6 @@ def test_a_map_file_gives_its_name(env_id, key, text, tmp_path):
     assert Stage(gym.make(env_id, **{key: text})).title == env_id
 
 
-@pytest.mark.parametrize(
-    ("policy", "wanted"),
-    [(lambda self: np.zeros(48), "a property, not a method"), (np.zeros(5), "an array of shape (48, 4)")],
-)
-def test_a_policy_that_cannot_be_drawn_is_said_to_be(policy, wanted, written):
-    drawn(take(classroom("Cliff-v0", type("Mine", (QLearning,), {"policy": policy})), 2))
-    assert f"no arrows or score: policy must be {wanted}" in words(written)
+def test_a_policy_that_cannot_be_drawn_is_said_to_be(written):
+    drawn(take(classroom("Cliff-v0", type("Mine", (QLearning,), {"policy": np.zeros(5)})), 2))
+    assert "no arrows or score: policy must be an array of shape (48, 4)" in words(written)

@@ -4,6 +4,7 @@ import pytest
 
 from rl_agents import MismatchError
 from rl_envs import IDS
+from tests.support import newest
 from tests.viewer.support import classroom, drawn, press
 
 
@@ -59,7 +60,7 @@ def test_the_cursor_keeps_to_legal_actions():
     assert run.steps == 0
 
 
-@pytest.mark.parametrize("env_id", [*IDS, "Taxi-v4", "Blackjack-v1"])
+@pytest.mark.parametrize("env_id", [*IDS, newest("Taxi"), "Blackjack-v1"])
 def test_every_env_can_be_played(env_id, monkeypatch):
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     room = classroom(env_id, playing=True)
