@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
@@ -100,9 +101,7 @@ def surface(figure: Figure, place: tuple[int, int, int], x: Any, y: Any, z: Floa
     """Add a subplot with the surface z[y, x], and return its axes."""
     ax: Any = figure.add_subplot(*place, projection="3d")
     low, high = settings["zlim"]
-    sheet = ax.plot_surface(*np.meshgrid(x, y), z, cmap=VALUES, vmin=low, vmax=high, edgecolor=WALL, lw=0.3)
-    # Before version 3.11, matplotlib measures a surface before it has projected it.
-    sheet.set_in_layout(False)
+    ax.plot_surface(*np.meshgrid(x, y), z, cmap=VALUES, vmin=low, vmax=high, edgecolor=WALL, linewidth=0.3)
     ax.set(**settings)
     ax.set_box_aspect((1, 1, 0.55))
     ax.tick_params(pad=-2, labelsize=9)
@@ -110,6 +109,8 @@ def surface(figure: Figure, place: tuple[int, int, int], x: Any, y: Any, z: Floa
     for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
         axis.set_pane_color("white")
         axis.labelpad = -4
+    # Before version 3.11, matplotlib lays out tick labels that it has not projected yet.
+    ax.draw(RendererAgg(1, 1, figure.dpi))
     return ax
 
 

@@ -4,6 +4,8 @@ import gymnasium as gym
 import numpy as np
 from scipy import stats
 
+from tests.support import newest
+
 
 def model_of(env_id, **arguments):
     return gym.make(f"rl_envs:{env_id}", **arguments).unwrapped.model
