@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -12,7 +11,6 @@ import rl_envs
 from benchmarks.timing import Row, best_times
 
 STEPS = 20_000
-MAKES = 100
 PEERS = [("Cliff-v0", "CliffWalking-v1", 10), ("CourseBlackjack-v0", "Blackjack-v1", 20)]
 FIRST_MAKE = """
 import sys, time, gymnasium, rl_envs
@@ -37,19 +35,16 @@ def stepping(env_id: str) -> Callable[[], None]:
     return job
 
 
-def make_many(env_id: str) -> None:
-    for run in range(MAKES):
-        gym.make(env_id, **({"problem_seed": run} if env_id == "Bandit-v0" else {}))
-
-
 def measure() -> Iterator[Row]:
     for env_id, peer_id, target in PEERS:
-        ours, peer = best_times(stepping(env_id), stepping(peer_id))
+        ours, peer = best_times(stepping(env_id), stepping(peer_id), repeats=15)
         yield Row(f"`{env_id}`, step", STEPS / ours, "steps/s", peer_id, STEPS / peer, target)
     for env_id in rl_envs.IDS:
         if env_id not in [row[0] for row in PEERS]:
             yield Row(f"`{env_id}`, step", STEPS / best_times(stepping(env_id), repeats=2)[0], "steps/s")
-    for env_id in rl_envs.IDS:
-        first = float(subprocess.check_output([sys.executable, "-c", FIRST_MAKE, env_id]))
-        yield Row(f"`{env_id}`, first make in a process", 1e3 * first, "ms")
-        yield Row(f"`{env_id}`, later makes", 1e3 * best_times(partial(make_many, env_id))[0] / MAKES, "ms")
+    firsts = {
+        env_id: float(subprocess.check_output([sys.executable, "-c", FIRST_MAKE, env_id]))
+        for env_id in rl_envs.IDS
+    }
+    slowest = max(firsts, key=firsts.__getitem__)
+    yield Row(f"The slowest first `gym.make` of a process, `{slowest}`", 1e3 * firsts[slowest], "ms")

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
+from functools import partial
 from io import StringIO
 
 import gymnasium as gym
@@ -24,9 +25,11 @@ train(QLearning(env, alpha=0.5, seed=0), env, episodes=500, seed=0, compiled=Tru
 def measure() -> Iterator[Row]:
     yield beside_jax()
     yield beside_bettermdptools()
+    yield beside_bettermdptools(compiled=False)
     yield from first_result()
     yield traces_on_a_large_maze()
     yield from every_agent()
+    yield from searchers()
 
 
 def job(kind: type[rl.Agent], env: gym.Env, steps: int, **settings: object) -> Callable[[], object]:
@@ -41,27 +44,35 @@ def beside_jax() -> Row:
 
     steps, cliff = 2_000_000, gym.make("Cliff-v0")
     ours, peer = best_times(
-        job(rl.QLearning, cliff, steps, alpha=ALPHA, epsilon=EPSILON), q_learning_job(1, steps)
+        job(rl.QLearning, cliff, steps, alpha=ALPHA, epsilon=EPSILON), q_learning_job(1, steps), repeats=15
     )
     return Row("Q-learning on the cliff, one run", steps / ours, "steps/s", "JAX", steps / peer, 3)
 
 
-def beside_bettermdptools() -> Row:
+def beside_bettermdptools(compiled: bool = True) -> Row:
     from bettermdptools.algorithms.rl import RL
 
     episodes, env = 500, gym.make("CliffWalking-v1")
     constants = {"init_alpha": 0.5, "min_alpha": 0.5, "init_epsilon": 0.1, "min_epsilon": 0.1}
 
     def ours() -> None:
-        rl.train(rl.QLearning(env, alpha=0.5, epsilon=0.1, seed=0), env, episodes=episodes, seed=0)
+        rl.train(
+            rl.QLearning(env, alpha=0.5, epsilon=0.1, seed=0),
+            env,
+            episodes=episodes,
+            seed=0,
+            compiled=compiled,
+        )
 
     def peer() -> None:
         with redirect_stderr(StringIO()):
             RL(env).q_learning(gamma=1.0, n_episodes=episodes, seed=0, **constants)
 
     rates = [episodes / seconds for seconds in best_times(ours, peer)]
-    work = f"Q-learning on Gymnasium's CliffWalking-v1, {episodes} episodes"
-    return Row(work, rates[0], "episodes/s", "bettermdptools", rates[1], 4)
+    work = f"Q-learning on Gymnasium's CliffWalking-v1, {episodes} episodes" + (
+        "" if compiled else ", plain loop"
+    )
+    return Row(work, rates[0], "episodes/s", "bettermdptools", rates[1], 4 if compiled else None)
 
 
 def first_result() -> Iterator[Row]:
@@ -94,3 +105,11 @@ def every_agent() -> Iterator[Row]:
         yield Row(
             f"`{kind.__name__}` on {place}", steps / ours, "steps/s", "`QLearning`", steps / peer, target
         )
+
+
+def searchers() -> Iterator[Row]:
+    (seconds,) = best_times(job(rl.MCTS, gym.make("Cliff-v0"), 1000), repeats=3)
+    yield Row("`MCTS` on the cliff, 200 simulations a step", 1000 / seconds, "steps/s")
+    for env_id in ("Tiger-v0", "POMDPGrid-v0"):
+        (seconds,) = best_times(partial(rl.PointBasedValueIteration, gym.make(env_id), seed=0), repeats=1)
+        yield Row(f"`PointBasedValueIteration` on `{env_id}`", seconds, "s")

@@ -1,4 +1,4 @@
-"""`compare` beside vmapped JAX, and how it grows with the runs and the episodes."""
+"""`compare` beside vmapped JAX."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,9 +15,10 @@ def measure() -> Iterator[Row]:
 
     study = partial(compare, AGENTS, "Cliff-v0", progress=False)
     runs, steps = 100, 100_000
-    ours, peer = best_times(lambda: study(runs=runs, steps=steps).returns, q_learning_job(runs, steps))
+    ours, peer = best_times(
+        lambda: study(runs=runs, steps=steps).returns, q_learning_job(runs, steps), repeats=15
+    )
     work = "Q-learning on the cliff, 100 runs of 100,000 steps"
     yield Row(work, runs * steps / ours, "steps/s", "JAX, vmapped", runs * steps / peer, 6)
-    for runs, episodes in ((100, 500), (1000, 500), (100, 5000), (5000, 1)):
-        (seconds,) = best_times(partial(study, runs=runs, episodes=episodes), repeats=3)
-        yield Row(f"The same, {runs:,} runs of {episodes:,} episodes", seconds, "s")
+    (seconds,) = best_times(partial(study, runs=5000, steps=1), repeats=3)
+    yield Row("The fixed cost of a run", 1e3 * seconds / 5000, "ms")
