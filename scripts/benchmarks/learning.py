@@ -44,7 +44,7 @@ def beside_jax() -> Row:
 
     steps, cliff = 2_000_000, gym.make("Cliff-v0")
     ours, peer = best_times(
-        job(rl.QLearning, cliff, steps, alpha=ALPHA, epsilon=EPSILON), q_learning_job(1, steps), repeats=15
+        job(rl.QLearning, cliff, steps, alpha=ALPHA, epsilon=EPSILON), q_learning_job(1, steps), in_a_row=3
     )
     return Row("Q-learning on the cliff, one run", steps / ours, "steps/s", "JAX", steps / peer, 3)
 

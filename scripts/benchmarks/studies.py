@@ -16,7 +16,7 @@ def measure() -> Iterator[Row]:
     study = partial(compare, AGENTS, "Cliff-v0", progress=False)
     runs, steps = 100, 100_000
     ours, peer = best_times(
-        lambda: study(runs=runs, steps=steps).returns, q_learning_job(runs, steps), repeats=15
+        lambda: study(runs=runs, steps=steps).returns, q_learning_job(runs, steps), in_a_row=3
     )
     work = "Q-learning on the cliff, 100 runs of 100,000 steps"
     yield Row(work, runs * steps / ours, "steps/s", "JAX, vmapped", runs * steps / peer, 6)

@@ -35,14 +35,18 @@ class Row(NamedTuple):
         return self.ours >= self.target if self.higher_is_better else self.ours <= self.target
 
 
-def best_times(*jobs: Callable[[], object], repeats: int = 5) -> list[float]:
-    """Return each job's best time in seconds. After one warm-up they take turns, so noise hits all alike."""
+def best_times(*jobs: Callable[[], object], repeats: int = 5, in_a_row: int = 1) -> list[float]:
+    """Return each job's best time in seconds. After one warm-up they take turns, so noise hits all alike.
+
+    A turn is `in_a_row` calls, for a peer whose threads are still busy just after it has returned.
+    """
     times: list[list[float]] = [[] for _ in jobs]
     for _ in range(repeats + 1):
         for job, seconds in zip(jobs, times, strict=True):
-            began = time.perf_counter()
-            job()
-            seconds.append(time.perf_counter() - began)
+            for _ in range(in_a_row):
+                began = time.perf_counter()
+                job()
+                seconds.append(time.perf_counter() - began)
     return [min(seconds[1:]) for seconds in times]
 
 
