@@ -1,5 +1,7 @@
 """The commands, their options and their help. The algorithms load only once a command runs."""
 
+import atexit
+import gc
 import io
 import sys
 from pathlib import Path
@@ -236,6 +238,8 @@ def figure(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. A user's mistake ends with one message and exit code 2."""
+    # Python's last collection would walk all of Numba and matplotlib, just before their memory goes anyway.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # On Windows, a pipe's own encoding has no γ and no arrows.
