@@ -28,13 +28,13 @@ def solve_dense(model: TabularModel, gamma: float, tolerance: float) -> Solution
     for _ in range(_MAX_IMPROVEMENTS):
         chosen = states, np.where(model.legal, q, -np.inf).argmax(axis=1)
         errors = q[chosen] - v
-        worst = float(np.abs(errors).max())
-        if worst <= max(goal, rounding(v) / 2):
+        worst, floor = float(np.abs(errors).max()), max(goal, rounding(v) / 2)
+        if worst <= floor:
             tied = best_actions(q, model.legal, tie_slack(v, tolerance, 1 / (1 - gamma)))
             return Solution.of(model, v, q, shared(tied))
         moves, followed = (table, rows[chosen]) if len(table) <= len(v) else (table[rows[chosen]], states)
         # A policy that is about to change is not worth evaluating closely.
-        aim = max(goal / 2, rounding(v) / 8, worst * min(0.03, worst))
+        aim = max(floor / 2, worst * min(0.03, worst))
         v = v + _correction(moves, followed, gamma, errors, np.where(model.terminal, 0.0, 1.0), aim)
         q = dynamics.rewards + gamma * (table @ v)[rows]
     return solve_exactly(model, gamma, tolerance)

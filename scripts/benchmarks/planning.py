@@ -16,6 +16,12 @@ from rl_envs import Outcomes, TabularModel
 from rl_envs.mazes import random_maze
 
 TOLERANCE = 1e-6
+# A process inherits its parent's peak memory.
+VIA_A_SMALL_PARENT = [
+    sys.executable,
+    "-c",
+    "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)",
+]
 MILLION = """
 import resource, time
 began = time.perf_counter()
@@ -93,7 +99,7 @@ def beside_quantecon(work: str, model: TabularModel, target: float) -> Row:
     name = min(first, key=first.__getitem__)
     np.testing.assert_allclose(ours(), truth, rtol=0, atol=TOLERANCE)
     np.testing.assert_allclose(peers[name]().v, truth[kept], rtol=0, atol=TOLERANCE)
-    seconds, peer_seconds = best_times(ours, peers[name])
+    seconds, peer_seconds = best_times(ours, peers[name], in_a_row=2)
     return Row(f"`solve`: {work}", 1e3 * seconds, "ms", f"QuantEcon, {name}", 1e3 * peer_seconds, target)
 
 
@@ -146,7 +152,9 @@ def measure() -> Iterator[Row]:
     for name, layout in (("maze", "random_maze(1000)"), ("room", "room(1000, (999, 999))")):
         for gamma in (0.999, 1):
             code = f"import sys; sys.path[:0] = {sys.path!r}" + MILLION.format(layout=layout, gamma=gamma)
-            done = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True)
+            done = subprocess.run(
+                [*VIA_A_SMALL_PARENT, sys.executable, "-c", code], check=True, capture_output=True, text=True
+            )
             seconds, peak = map(float, done.stdout.split())
             work = f"Build and `solve` a slippery 1000 × 1000 {name}, γ = {gamma}"
             yield Row(work, seconds, "s", target=30)
