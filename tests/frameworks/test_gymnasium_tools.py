@@ -1,11 +1,12 @@
 """Every id in Gymnasium's worker processes and under its recorders."""
 
+import subprocess
 from contextlib import closing
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from moviepy import VideoFileClip
+from imageio_ffmpeg import get_ffmpeg_exe
 
 from rl_envs import IDS
 from tests.frameworks.vector_support import assert_same_run
@@ -35,8 +36,10 @@ def test_an_episode_is_counted_and_filmed(env_id, tmp_path):
             rewards.append(reward)
     assert (info["episode"]["r"], info["episode"]["l"]) == (sum(rewards), len(rewards))
     (video,) = (tmp_path / "videos").iterdir()
-    with VideoFileClip(video) as clip:
-        filmed = list(clip.iter_frames())
+    # moviepy's own reader leaves its pipes open whenever ffmpeg finishes first.
+    decode = [get_ffmpeg_exe(), "-v", "error", "-i", video, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    pixels = subprocess.check_output(decode, stdin=subprocess.DEVNULL)
+    filmed = np.frombuffer(pixels, np.uint8).reshape(-1, *frames[0].shape)
     assert len(filmed) == len(frames)
     # The codec is lossy.
     assert np.abs(np.array(filmed, dtype=np.int16) - frames).mean() < 4

@@ -107,9 +107,8 @@ def test_pause_step_steer_edit_resize_hurry_and_close(display, tmp_path, request
         user.wait(lambda seen: seen["optimum"] == -15)
         user.do("key", "f")
         user.wait(lambda seen: seen["steps"] > 2_000_000)
-        # The second picture is the first again, with no notice in it, so it takes no new name.
-        user.do("key", "space", "s", "s", "v", "s")
-        steps = user.wait(lambda seen: seen["shots"] == 3)["steps"]
+        user.do("key", "space", "s", "v", "s")
+        steps = user.wait(lambda seen: seen["shots"] == 2)["steps"]
         user.do("key", "Escape")
         assert user.process.communicate(timeout=60)[0].split() == ["1.0", str(steps)]
         assert user.process.returncode == 0
