@@ -11,7 +11,7 @@ from rl_envs.arrays import Floats
 from rl_envs.checks import whole_number
 from rl_envs.filtering import BayesFilter, discretise
 from rl_envs.model import TabularModel
-from rl_envs.wrappers import layers
+from rl_envs.wrappers import layers, opaque_wrapper
 
 MAX_LEVELS = 1_000
 
@@ -67,3 +67,10 @@ class DiscreteBeliefWrapper(gym.ObservationWrapper[Any, Any, Any], RecordConstru
 
     def observation(self, observation: Any) -> int:
         return int(discretise(self.unwrapped.belief, self.levels))  # type: ignore[attr-defined]
+
+
+def under_beliefs(env: gym.Env[Any, Any]) -> gym.Env[Any, Any]:
+    """Return what lies inside any belief wrappers. No wrapper that may change the problem is passed."""
+    while isinstance(wrapper := opaque_wrapper(env), BeliefWrapper | DiscreteBeliefWrapper):
+        env = wrapper.env
+    return env

@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike
 from rl_agents.errors import MismatchError
 from rl_envs import TabularModel
 from rl_envs.arrays import Floats
-from rl_envs.belief import BeliefWrapper, DiscreteBeliefWrapper
+from rl_envs.belief import under_beliefs
 from rl_envs.building import named
 from rl_envs.checks import ModelError, distributions, number
-from rl_envs.wrappers import opaque_wrapper
 
 Problem: TypeAlias = gym.Env[Any, Any] | TabularModel
 
@@ -30,11 +29,7 @@ def model_of(problem: Problem) -> TabularModel:
 
 def model_under_beliefs(problem: Problem) -> TabularModel:
     """Return the model of a problem, looking through the wrappers that turn observations into beliefs."""
-    while isinstance(problem, gym.Env) and isinstance(
-        wrapper := opaque_wrapper(problem), BeliefWrapper | DiscreteBeliefWrapper
-    ):
-        problem = wrapper.env
-    return model_of(problem)
+    return model_of(under_beliefs(problem) if isinstance(problem, gym.Env) else problem)
 
 
 def mdp_of(problem: Problem) -> TabularModel:

@@ -13,7 +13,8 @@ from gymnasium.envs.registration import EnvSpec
 
 from rl_agents.spaces import Env, action_numbering
 from rl_agents.viewer.editing import Editor
-from rl_envs import BeliefWrapper, DiscreteBeliefWrapper, TabularEnv, TabularModel
+from rl_envs import TabularEnv, TabularModel
+from rl_envs.belief import under_beliefs
 from rl_envs.layouts import Cell, GridLayout, RacetrackLayout
 from rl_envs.snapshot import Snapshot
 from rl_envs.wording import one_line
@@ -49,7 +50,7 @@ class Stage:
         elif hasattr(inner, "P") and hasattr(inner, "initial_state_distrib"):
             self.model = TabularModel.from_table(inner.P, start=inner.initial_state_distrib)
         is_told = not (overridden(env) or getattr(inner, "fickle_passenger", False))
-        self.is_exact = self.model is not None and is_told and _only_beliefs_wrap(env)
+        self.is_exact = self.model is not None and is_told and opaque_wrapper(under_beliefs(env)) is None
         """Whether the model tells what agents really earn."""
         self.shows_tables = self.model is not None and env.observation_space == inner.observation_space
         numbers = [str(self.first_action + action) for action in range(actions.count)]
@@ -123,12 +124,6 @@ def _name_in(spec: EnvSpec) -> str:
     """Return the name of the map's file, or else the id."""
     source = spec.kwargs.get("layout", spec.kwargs.get("track"))
     return Path(source).name if isinstance(source, str | os.PathLike) and os.path.isfile(source) else spec.id
-
-
-def _only_beliefs_wrap(env: Env) -> bool:
-    while isinstance(wrapper := opaque_wrapper(env), BeliefWrapper | DiscreteBeliefWrapper):
-        env = wrapper.env
-    return wrapper is None
 
 
 def _short(label: Any) -> str:

@@ -6,12 +6,13 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from rl_envs import wrappers
 from rl_envs.arrays import Bools, Ints
 from rl_envs.belief import BeliefWrapper
 from rl_envs.checks import whole_number
 from rl_envs.env import TabularEnv
 from rl_envs.model import TabularModel
-from rl_envs.wrappers import STANDARD, layers
+from rl_envs.wrappers import STANDARD, layers, overridden
 
 ANY_START = -1
 _NEVER = 1 << 62
@@ -27,7 +28,7 @@ def single_env(problem: Any, render_mode: str | None) -> gym.Env[Any, Any]:
         raise TypeError(f"problem must be a TabularModel or a TabularEnv, got {problem!r}{hint}")
     kind = type(problem.unwrapped)
     others = [type(layer) for layer in layers(problem) if type(layer) not in (*STANDARD, BeliefWrapper)]
-    if others or (kind.reset, kind.step) != (TabularEnv.reset, TabularEnv.step):
+    if others or overridden(problem):
         culprit = others[0] if others else kind
         raise ValueError(f"a batch cannot do what {culprit.__name__} does: use gym.vector.SyncVectorEnv")
     if render_mode not in (None, problem.render_mode):
@@ -38,10 +39,10 @@ def single_env(problem: Any, render_mode: str | None) -> gym.Env[Any, Any]:
 def time_limit(max_episode_steps: Any, single: gym.Env[Any, Any]) -> int:
     """Return the limit on an episode's steps. None takes that of the env, and -1 lifts it."""
     if max_episode_steps is None:
-        limits = [w._max_episode_steps for w in layers(single) if isinstance(w, gym.wrappers.TimeLimit)]
-    else:
-        limits = [] if max_episode_steps == -1 else [whole_number("max_episode_steps", max_episode_steps, 1)]
-    return min([_NEVER, *limits])
+        return min(_NEVER, wrappers.time_limit(single))
+    if max_episode_steps == -1:
+        return _NEVER
+    return min(_NEVER, whole_number("max_episode_steps", max_episode_steps, 1))
 
 
 def autoreset_mode(mode: Any) -> AutoresetMode:

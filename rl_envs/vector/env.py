@@ -63,7 +63,7 @@ class TabularVectorEnv(VectorEnv[Any, Any, Any]):
         self._finished: Ints = _NOBODY
         self._was_reset = False
         self._everyone = np.ones(self.num_envs, dtype=bool)
-        self._masks = self.model.legal.view(np.int8)
+        self._masks = self.model.masks
         self._constant_masks = np.tile(self._masks[0], (self.num_envs, 1)) if self._masks.all() else None
 
     @property
