@@ -11,6 +11,7 @@ from rl_agents.cli.output import fixed, print_json
 from rl_agents.cli.problems import Env, name_of
 from rl_agents.files import replacing
 from rl_envs import TabularModel
+from rl_envs.belief import under_beliefs
 
 
 def answer(
@@ -23,7 +24,7 @@ def answer(
     png: Path | None,
     as_json: bool,
 ) -> None:
-    model = TabularModel.from_env(env.unwrapped, gamma=gamma)
+    model = TabularModel.from_env(under_beliefs(env), gamma=gamma)
     facts: dict[str, Any] = {"problem": name_of(env), "gamma": model.gamma}
     if model.sensor and method is None:
         belief_value = rl_agents.PointBasedValueIteration(model, seed=0).start_value

@@ -63,6 +63,14 @@ def test_a_users_own_id_with_numbers_for_actions(run, monkeypatch):
     assert ["0", "4.000", "2"] in [line.split() for line in run("solve Own-v0").out.splitlines()]
 
 
+def test_an_id_whose_wrapper_changes_the_rewards_gets_no_key(run, monkeypatch):
+    spec = EnvSpec("Kind-v0", lambda: gym.wrappers.TransformReward(gym.make("Cliff-v0"), abs))
+    monkeypatch.setitem(gym.registry, "Kind-v0", spec)
+    result = run("solve Kind-v0")
+    assert (result.code, result.out) == (2, "")
+    assert "TransformReward" in result.err
+
+
 def test_json_leaves_masked_actions_empty(ask):
     key = ask("solve studentmdp")
     assert dict(zip(key["states"], key["v"], strict=True))["C3"] == pytest.approx(10)
